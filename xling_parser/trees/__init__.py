@@ -1,0 +1,1 @@
+"""Scores to trees: spanning and projective trees, marginals, constraints, stack-pointer search."""

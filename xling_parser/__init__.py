@@ -1,0 +1,1 @@
+"""Cross-lingual dependency parsing."""

@@ -1,0 +1,55 @@
+"""Where networks run: how many threads, on which device."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Compute:
+    """`device` is `cpu`, `cuda` or `cuda:N`."""
+
+    threads: int = field(default_factory=available_threads)
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if self.threads < 1:
+            raise ValueError(f"the number of threads is {self.threads}; expected 1 or more")
+        if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
+            raise ValueError(f"the device is {self.device!r}; expected cpu, cuda or cuda:N")
+
+    @property
+    def has_cuda_runtime(self) -> bool:
+        import onnxruntime
+
+        return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+
+    def session(self, graph: bytes | str) -> Any:
+        """An ONNX Runtime session for a serialised graph or its path; in mixed precision on a GPU."""
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self.threads
+        options.log_severity_level = 4
+        # Shapes change with every batch, so a plan of one run's memory is of no use to the next.
+        options.enable_mem_pattern = False
+        if self.device == "cpu":
+            return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        if not self.has_cuda_runtime:
+            raise ValueError("a GPU needs the package onnxruntime-gpu in place of onnxruntime")
+        provider = "CUDAExecutionProvider", {"device_id": int(self.device.partition(":")[2] or 0)}
+        return onnxruntime.InferenceSession(in_half_precision(graph), options, providers=[provider])
+
+
+def in_half_precision(graph: bytes | str) -> bytes:
+    """The graph with 16-bit arithmetic inside and its inputs and outputs as they were."""
+    import onnx
+    from onnxruntime.transformers.float16 import convert_float_to_float16
+
+    model = onnx.load_from_string(graph) if isinstance(graph, bytes) else onnx.load(graph)
+    return bytes(convert_float_to_float16(model, keep_io_types=True).SerializeToString())

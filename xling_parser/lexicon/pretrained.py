@@ -1,0 +1,115 @@
+"""The files of a BERT-like model, from Hugging Face or a folder."""
+
+import json
+import logging
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xling_parser.lexicon.cache import cache_path, cached_array, file_identity
+from xling_parser.treebank.batches import ranges, to_offsets
+from xling_parser.treebank.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+# A longer word is a URL or noise, and its first pieces say as much.
+MAX_WORD_PIECES = 16
+
+
+class Pieces(NamedTuple):
+    """Word `i` is `ids[offsets[i]:offsets[i + 1]]`, which is never empty."""
+
+    ids: np.ndarray
+    offsets: np.ndarray
+
+    def take(self, words: np.ndarray) -> "Pieces":
+        counts = np.diff(self.offsets)[words]
+        return Pieces(self.ids[ranges(self.offsets[words], counts)], to_offsets(counts))
+
+
+def average_pieces(vectors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """(piece, feature) to (word, feature)."""
+    counts = np.diff(offsets)
+    totals = vectors[offsets[:-1]].astype(np.float32)
+    for step in range(1, counts.max()):
+        longer = np.flatnonzero(counts > step)
+        totals[longer] += vectors[offsets[longer] + step]
+    return totals / counts[:, None].astype(np.float32)
+
+
+class Pretrained:
+    """Each file is fetched when first needed, and found offline afterwards."""
+
+    def __init__(self, name: str, revision: str | None, dim: int) -> None:
+        self.name, self.revision, self._dim = name, revision, dim
+
+    def file(self, filename: str) -> Path:
+        if Path(self.name).is_dir():
+            return Path(self.name, filename)
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        try:
+            path = try_to_load_from_cache(self.name, filename, revision=self.revision)
+            if not isinstance(path, str):
+                logger.warning("Downloading %s of %s from huggingface.co, once", filename, self.name)
+                path = hf_hub_download(self.name, filename, revision=self.revision)
+        except (OSError, ValueError) as error:
+            cause = f"not a folder, and {filename} could not be downloaded from huggingface.co: {error}"
+            raise InputError(self.name, None, cause) from error
+        return Path(path)
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return dict(json.loads(self.file("config.json").read_bytes()))
+
+    @cached_property
+    def identity(self) -> tuple[str, int, int]:
+        return file_identity(self.file("model.safetensors"))
+
+    def weight(self, name: str) -> np.ndarray:
+        """A tensor by its name in `transformers.BertModel`, whatever the checkpoint's prefix."""
+        from safetensors import safe_open
+
+        spellings = (name, name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"))
+        with safe_open(self.file("model.safetensors"), "np") as weights:
+            for key in weights.keys():  # noqa: SIM118 (not a dict)
+                if key.endswith(spellings):
+                    return np.asarray(weights.get_tensor(key), np.float32)
+        raise InputError(self.name, None, f"there is no tensor {name}; a BERT or RoBERTa model is needed")
+
+    @cached_property
+    def piece_table(self) -> np.ndarray:
+        """The input embeddings, memory-mapped. Shape: (piece, feature)"""
+        if self.config["hidden_size"] != self._dim:
+            cause = f"its vectors have {self.config['hidden_size']} features, but `dim` is {self._dim}"
+            raise InputError(self.name, None, cause)
+        return cached_array(
+            cache_path("tables", self.identity),
+            lambda: self.weight("embeddings.word_embeddings.weight").astype(np.float16),
+        )
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_file(str(self.file("tokenizer.json")))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        # A word such as `<s>` is text.
+        tokenizer.encode_special_tokens = True
+        return tokenizer
+
+    def split(self, forms: Sequence[str]) -> Pieces:
+        """A form that has no pieces, such as a zero-width space, gets the unknown piece."""
+        encode = self.tokenizer.encode
+        unknown = [self.tokenizer.token_to_id("<unk>") or self.tokenizer.token_to_id("[UNK]") or 0]
+        words = [
+            encode(unicodedata.normalize("NFC", form), add_special_tokens=False).ids[:MAX_WORD_PIECES] or unknown
+            for form in forms
+        ]
+        ids = np.array([piece for word in words for piece in word], np.int64)
+        return Pieces(ids, np.cumsum([0, *map(len, words)]))

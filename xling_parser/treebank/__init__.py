@@ -1,0 +1,1 @@
+"""Sentences in and out: CoNLL-U, tokens and raw text; attachment scores; drawing."""

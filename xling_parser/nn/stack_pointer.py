@@ -150,7 +150,7 @@ class StackPointer(nn.Module):
         """
         Return the best deprel of each arc and its log-probability, both of shape (arc,).
 
-        Each row holds the attached word's label dependent, and the hidden state from the step that attached it.
+        A row holds the attached word's label dependent and the hidden state of the step that attached it.
         """
         scores = self.label_scorer(label_dependents, self.label_head(hidden))
         log_probabilities, deprels = scores.log_softmax(-1).max(-1)

@@ -117,18 +117,12 @@ def _advance(log_probabilities: np.ndarray, lengths: np.ndarray, before: _Beams,
                 total = score + bounded(log_probabilities[sentence, origin, pointer])
                 if total <= scores[beam_size - 1]:
                     continue
-                if (
-                    _can_pop(heads, length, top)
-                    if pointer == top
-                    else pointer > latest and heads[pointer] < 0
-                ):
+                can_attach = pointer > latest and heads[pointer] < 0
+                if can_attach or (pointer == top and _can_pop(heads, length, top)):
                     slot = beam_size - 1
                     while slot > 0 and total > scores[slot - 1]:
-                        scores[slot], origins[slot], tops[slot] = (
-                            scores[slot - 1],
-                            origins[slot - 1],
-                            tops[slot - 1],
-                        )
+                        scores[slot] = scores[slot - 1]
+                        origins[slot], tops[slot] = origins[slot - 1], tops[slot - 1]
                         slot -= 1
                     scores[slot], origins[slot], tops[slot] = total, origin, pointer
 

@@ -11,9 +11,10 @@ from xling_parser.trees.scores import SCORE_LIMIT, checked_batch
 # Summed over 5,000 words, differences between free scores stay below the cost of dropping one kept head.
 _FREE_SCORE_LIMIT = SCORE_LIMIT / 20_000
 
-_NO_FAULT, _OUT_OF_RANGE, _SELF_LOOP, _SECOND_ROOT, _CYCLE = range(5)
+_NO_FAULT, _NEGATIVE, _PAST_THE_END, _SELF_LOOP, _SECOND_ROOT, _CYCLE = range(6)
 _CAUSES = {
-    _OUT_OF_RANGE: "word {word} has head {head}, but the sentence ends at word {length}",
+    _NEGATIVE: "word {word} has head {head}, but a head cannot be negative",
+    _PAST_THE_END: "word {word} has head {head}, but the sentence ends at word {length}",
     _SELF_LOOP: "word {word} is its own head",
     _SECOND_ROOT: "word {word} is a second root; only one word can have head 0",
     _CYCLE: "the heads form a cycle through word {word}",
@@ -78,8 +79,10 @@ def _first_fault(heads: np.ndarray, offsets: np.ndarray, reached_from: np.ndarra
         has_root = False
         for word in range(start, stop):
             head = heads[word]
-            if head < -1 or head > stop - start:
-                return _OUT_OF_RANGE, sentence, word
+            if head < -1:
+                return _NEGATIVE, sentence, word
+            if head > stop - start:
+                return _PAST_THE_END, sentence, word
             if head == word - start + 1:
                 return _SELF_LOOP, sentence, word
             if head == 0 and has_root:

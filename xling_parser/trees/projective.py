@@ -76,7 +76,7 @@ def _best_sum(
     for step in range(size):
         total = first[first_row, np.uint64(first_start + step)]
         total += second[second_row, np.uint64(second_start + step)]
-        best = total if total > best else best
+        best = max(best, total)
     return best
 
 

@@ -17,9 +17,7 @@ SCORE_LIMIT = 1e9
 @njit(cache=True, nogil=True)
 def bounded(score: float) -> float:
     """Clip `score` to the limit on either side. NaN counts as the lowest score."""
-    if score > SCORE_LIMIT:
-        return SCORE_LIMIT
-    return score if score > -SCORE_LIMIT else -SCORE_LIMIT
+    return min(score, SCORE_LIMIT) if score > -SCORE_LIMIT else -SCORE_LIMIT
 
 
 def checked_lengths(lengths: np.ndarray, batch_size: int, width: int) -> NDArray[np.int64]:

@@ -105,8 +105,7 @@ def _contract(
             for depth in range(bottom + 1, top + 1):
                 parents[nodes[depth]] = last_node
                 for other in range(length + 1):
-                    kept, offered = incoming[bottom, other], incoming[depth, other]
-                    incoming[bottom, other] = offered if offered > kept else kept
+                    incoming[bottom, other] = max(incoming[bottom, other], incoming[depth, other])
             top = bottom
             nodes[top] = last_node
         for index in range(starts[top], visited_count):

@@ -1,1 +1,3 @@
 """Cross-lingual dependency parsing."""
+
+__version__ = "0.1.0"

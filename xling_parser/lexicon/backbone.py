@@ -81,7 +81,9 @@ class Backbone(Lexicon):
         """What is added to the piece at each position. RoBERTa starts counting after its padding id."""
         config, weight = self.source.config, self.source.weight
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
-        return np.asarray(weight("position_embeddings.weight")[first:] + weight("token_type_embeddings.weight")[0])
+        return np.asarray(
+            weight("position_embeddings.weight")[first:] + weight("token_type_embeddings.weight")[0]
+        )
 
     def window_batches(self, pieces: Pieces, sentence_offsets: np.ndarray) -> Iterator[WindowBatch]:
         opening, closing = self.source.tokenizer.encode("").ids

@@ -81,7 +81,9 @@ class _Graph:
             steps = np.abs(weight * is_ordinary).max(axis=1).clip(1e-12) / _WEIGHT_LEVELS
             weight_levels = np.rint((weight * is_ordinary).T / steps).astype(np.int8)
             operands = levels, weight_levels, step, steps, zero
-            output = self.add("Mul", self.add("MatMulIntegerToFloat", *operands, domain=_RUNTIME_DOMAIN), largest)
+            output = self.add(
+                "Mul", self.add("MatMulIntegerToFloat", *operands, domain=_RUNTIME_DOMAIN), largest
+            )
             if outliers is not None:
                 output = self.add("Add", output, self.add("MatMul", outlying, weight.T[outliers]))
             outputs.append(self.add("Add", output, bias))
@@ -99,7 +101,9 @@ class _Graph:
             domain=_RUNTIME_DOMAIN,
         )
         [update] = self.linear(attended, [f"{prefix}attention.output.dense"])
-        value, outliers = self.normalize(self.add("Add", update, value), f"{prefix}attention.output.LayerNorm")
+        value, outliers = self.normalize(
+            self.add("Add", update, value), f"{prefix}attention.output.LayerNorm"
+        )
         [inner] = self.linear(value, [f"{prefix}intermediate.dense"], outliers)
         [update] = self.linear(self.add("Gelu", inner, domain=_RUNTIME_DOMAIN), [f"{prefix}output.dense"])
         return self.normalize(self.add("Add", update, value), f"{prefix}output.LayerNorm")

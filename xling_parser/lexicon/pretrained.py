@@ -108,7 +108,8 @@ class Pretrained:
         encode = self.tokenizer.encode
         unknown = [self.tokenizer.token_to_id("<unk>") or self.tokenizer.token_to_id("[UNK]") or 0]
         words = [
-            encode(unicodedata.normalize("NFC", form), add_special_tokens=False).ids[:MAX_WORD_PIECES] or unknown
+            encode(unicodedata.normalize("NFC", form), add_special_tokens=False).ids[:MAX_WORD_PIECES]
+            or unknown
             for form in forms
         ]
         ids = np.array([piece for word in words for piece in word], np.int64)

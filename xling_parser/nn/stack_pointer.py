@@ -7,6 +7,7 @@ from torch import nn
 from torch.nn import functional
 
 from xling_parser.nn.biaffine import ArcBiaffine, LabelBiaffine
+from xling_parser.nn.dropout import drop_features
 from xling_parser.trees.transitions import oracle
 
 
@@ -189,11 +190,7 @@ class StackPointer(nn.Module):
         return torch.stack(outputs, dim=1)
 
     def _drop_features(self, rate: float, *sequences: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        """Drop the same features all along a sentence, and in all of `sequences` (batch, any, feature)."""
-        if not (self.training and rate):
-            return sequences
-        keep = functional.dropout(torch.ones_like(sequences[0][:, :1]), rate)
-        return tuple(sequence * keep for sequence in sequences)
+        return drop_features(rate * self.training, *sequences)
 
 
 def _join(top_inputs: torch.Tensor, top_head_inputs: torch.Tensor) -> torch.Tensor:

@@ -1,4 +1,4 @@
-"""Grouping sequences of like length, and moving between flat and padded arrays."""
+"""Grouping sequences of like length, and indexing sequences that lie end to end."""
 
 from collections.abc import Iterator
 
@@ -32,10 +32,3 @@ def to_offsets(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
-
-
-def pad(flat: np.ndarray, is_filled: np.ndarray, filler: float = 0) -> np.ndarray:
-    """Lay `flat` (item, ...) out over the true cells of `is_filled` (batch, position)."""
-    padded = np.full(is_filled.shape + flat.shape[1:], filler, flat.dtype)
-    padded[is_filled] = flat
-    return padded

@@ -53,7 +53,9 @@ def scan_conllu(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
             wanted = 2 * size
             continue
         if status != scanner.DONE:
-            raise InputError(name, next_line, _cause(status, data[at : data.index(b"\n", at)].decode(), count))
+            raise InputError(
+                name, next_line, _cause(status, data[at : data.index(b"\n", at)].decode(), count)
+            )
         if count:
             words, ends = slice(offsets[count]), slice(count + 1)
             yield Block(name, text[: spans[count]], cells[words], lines[words], offsets[ends], spans[ends])

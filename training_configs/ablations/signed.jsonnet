@@ -1,0 +1,1 @@
+(import '../parts/paper.libsonnet')('self_attention', 'graph', positions='signed')

@@ -1,0 +1,41 @@
+// The order-conditioned parsers, which learn from re-linearised trees. `relinearize` is their share.
+local lexicons = import 'lexicons.libsonnet';
+local training = import 'training.libsonnet';
+
+local model(relinearize) = { type: 'xling_graph', reads_profile: true, examples: { relinearize: relinearize } };
+local bilstm(input, hidden, layers) =
+  { type: 'lstm', bidirectional: true, input_size: input, hidden_size: hidden, num_layers: layers };
+
+{
+  fast(relinearize, epochs): training(model(relinearize) + {
+    inputs: { tag_dim: 32 },
+    encoder: bilstm(32, 48, 2),
+    decoder: { type: 'directed', arc_dim: 32, label_dim: 48 },
+  }, epochs=epochs, rate=8e-3, batch_words=1500),
+
+  accurate(relinearize, epochs): training(model(relinearize) + {
+    lexicon: lexicons.backbone,
+    tags_words: true,
+    inputs: {
+      tag_dim: 128,
+      add: true,
+      word_dropout: 0.1,
+      feature_dropout: 0.3,
+      tag_dropout: 0.05,
+      sentence_tag_dropout: 0.3,
+      sentence_word_dropout: 0.1,
+      sentence_word_noise: 0.15,
+    },
+    encoder: {
+      type: 'xling_self_attention',
+      positions: 'signed',
+      root_first: true,
+      input_dim: 128,
+      layers: 3,
+      heads: 4,
+      head_dim: 32,
+      feedforward_dim: 256,
+    },
+    decoder: { type: 'directed', arc_dim: 96, label_dim: 128 },
+  }, epochs=epochs, rate=3e-3, batch_words=1000),
+}

@@ -1,0 +1,1 @@
+(import 'parts/paper.libsonnet')('rnn', 'stack')

@@ -1,0 +1,1 @@
+"""The `xling` command: arguments, progress and messages."""

@@ -1,0 +1,92 @@
+"""Choosing a command, and turning failures into messages and exit statuses."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from xling_parser import __version__
+from xling_parser.treebank.errors import InputError
+
+# Each is a module here with `add_arguments` and `run`. Only the one that is called is imported.
+COMMANDS = {
+    "parse": "give dependency trees to CoNLL-U, tokens or raw text",
+    "score": "compare parsed sentences with gold ones",
+    "order": "show the word order of a treebank or of unparsed text",
+    "draw": "draw trees in the terminal, as SVG or as HTML",
+    "export": "turn an AllenNLP archive into a model for `xling parse`",
+    "align": "map one language's word vectors into another's space",
+    "study": "run the paper's experiments and write their report",
+}
+_EXTRAS = {
+    "allennlp": "train",
+    "torch": "train",
+    "transformers": "train",
+    "scipy": "train",
+    "matplotlib": "train",
+}
+BAD_INPUT, WRONG_CALL = 1, 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(
+        prog="xling", description="Dependency trees for languages without a treebank."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    _speak_utf8()
+    try:
+        for name, summary in COMMANDS.items():
+            subparser = subparsers.add_parser(
+                name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+            )
+            if argv[:1] == [name]:
+                command = import_module(f"xling_parser.cli.{name}")
+                command.add_arguments(subparser)
+                subparser.set_defaults(run=command.run)
+        arguments = parser.parse_args(argv)
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except InputError as error:
+        return _fail(str(error), BAD_INPUT)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), BAD_INPUT)
+    except ValueError as error:
+        return _fail(str(error), WRONG_CALL)
+    except ModuleNotFoundError as error:
+        if (extra := _EXTRAS.get(str(error.name).partition(".")[0])) is None:
+            raise
+        advice = "in a clone of the project, run `make install` and use .venv/bin/xling"
+        return _fail(f"`xling {argv[0]}` needs the `{extra}` extra; {advice}", WRONG_CALL)
+    return 0
+
+
+def _speak_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"xling: {message}", file=sys.stderr)
+    return status
+
+
+def run_process() -> None:
+    """The console script."""
+    logger = logging.getLogger("xling_parser")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(main())

@@ -1,0 +1,16 @@
+"""Everything that imports AllenNLP. Importing this package registers its components."""
+
+import os
+import warnings
+
+# Jsonnet cannot ask whether a variable is set, so the configs' optional ones default to empty here.
+for _name in ("TRAIN_DATA", "DEV_DATA", "SIZE", "LEXICON", "VECTORS"):
+    os.environ.setdefault(_name, "")
+
+# AllenNLP's own imports warn of things that parsing does not use.
+warnings.filterwarnings("ignore", module="torchvision")
+warnings.filterwarnings("ignore", category=FutureWarning, module="fairscale")
+
+from xling_parser.plugin import encoders, models, predictor, reader, sampler  # noqa: E402
+
+__all__ = ["encoders", "models", "predictor", "reader", "sampler"]

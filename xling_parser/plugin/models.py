@@ -1,0 +1,168 @@
+"""The parsers as AllenNLP models. They wire parts together; `nn` and `runtime` do the work."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from allennlp.modules import Seq2SeqEncoder
+
+from xling_parser.compute import Compute
+from xling_parser.lexicon.backbone import Backbone
+from xling_parser.lexicon.base import create_lexicon
+from xling_parser.nn.graph import BiaffineScorer, DirectedScorer, GraphScorer
+from xling_parser.nn.inputs import WordInputs
+from xling_parser.nn.network import Network
+from xling_parser.nn.stack_pointer import StackPointer
+from xling_parser.plugin.examples import ExampleMaker
+from xling_parser.plugin.fields import DEPREL_NAMESPACE, Excerpt, consecutive_runs
+from xling_parser.plugin.metric import AttachmentScores
+from xling_parser.plugin.tuning import TunedBackbone
+from xling_parser.runtime.annotate import read_words, require_tags, write_prediction
+from xling_parser.runtime.engine import Decoding, Engine
+from xling_parser.runtime.settings import ModelSettings
+from xling_parser.runtime.words import Words
+from xling_parser.treebank.block import Block
+from xling_parser.word_order.slots import SLOTS
+
+# Stored with the weights. Raise it, and migrate, when their names or meaning change.
+ARCHIVE_VERSION = 1
+
+
+class DependencyParser(Model):
+    """
+    What the graph and stack-pointer parsers share. `docs/configs.md` describes each parameter.
+
+    `inputs` goes to `WordInputs`, `lexicon` to `create_lexicon` and `examples` to `ExampleMaker`.
+    """
+
+    default_predictor = "xling_conllu"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        encoder: Seq2SeqEncoder,
+        decoder: dict[str, Any],
+        inputs: dict[str, Any],
+        lexicon: dict[str, Any] | None = None,
+        examples: dict[str, Any] | None = None,
+        dropout: float = 0.0,
+        reads_profile: bool = False,
+        tags_words: bool = False,
+        fine_tune: bool = False,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        labels = [label for _, label in sorted(vocab.get_index_to_token_vocabulary(DEPREL_NAMESPACE).items())]
+        if not labels:
+            raise ConfigurationError("the training data has no labelled arcs")
+        self.lexicon = create_lexicon(lexicon, Compute(torch.get_num_threads())) if lexicon else None
+        self.tuned = None
+        if fine_tune:
+            if not isinstance(self.lexicon, Backbone):
+                raise ConfigurationError("fine_tune needs a lexicon of the type backbone")
+            self.tuned = TunedBackbone(self.lexicon)
+        word_inputs = WordInputs(
+            self.lexicon.dim if self.lexicon else 0, len(SLOTS) * reads_profile, **inputs
+        )
+        if word_inputs.output_dim != encoder.get_input_dim():
+            raise ConfigurationError(
+                f"the inputs have {word_inputs.output_dim} features, but the encoder takes {encoder.get_input_dim()}"
+            )
+        dim = encoder.get_output_dim()
+        scorer, decoding = self._build_decoder(dim, len(labels), dict(decoder))
+        self.network = Network(
+            word_inputs, encoder, scorer, encoded_dim=dim, dropout=dropout, tags_words=tags_words
+        )
+        self.settings = ModelSettings(labels, lexicon, reads_profile, tags_words, **decoding)
+        self.register_buffer("archive_version", torch.tensor(ARCHIVE_VERSION))
+        self._make_examples = ExampleMaker(labels, **(examples or {}))
+        self._scores = AttachmentScores()
+        self._training_vectors: dict[Block, np.ndarray] = {}
+        self._latest: tuple[Block, Words] | None = None
+
+    def _build_decoder(
+        self, input_dim: int, label_count: int, options: dict[str, Any]
+    ) -> tuple[GraphScorer | StackPointer, dict[str, Any]]:
+        """The decoder, and those of `options` that belong to `ModelSettings`."""
+        raise NotImplementedError
+
+    def forward(self, sentences: list[Excerpt]) -> dict[str, Any]:
+        """In training, the loss. Otherwise each sentence as parsed CoNLL-U, scored against its gold tree."""
+        if self.training:
+            self._latest = None
+            return {"loss": self._loss(sentences)}
+        parsed = self.parse(sentences)
+        for gold, predicted in parsed:
+            self._scores(gold, predicted)
+        return {"conllu": [sentence.conllu for _, predicted in parsed for sentence in predicted]}
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return {} if self.training else self._scores.get_metric(reset, self.archive_version.device)
+
+    def parse(self, excerpts: Sequence[Excerpt]) -> list[tuple[Block, Block]]:
+        """Runs of the sentences, each as it was given and as parsed. Their annotation is not read."""
+        engine, parsed = Engine(self.settings, self.network.run), []
+        for block, start, stop in consecutive_runs(excerpts):
+            if self._latest is None or self._latest[0] is not block:
+                require_tags(engine, block)
+                self._latest = block, read_words(engine, block, self._vectors(block), "auto")
+            part, words = block.part(start, stop), self._latest[1].part(start, stop)
+            parsed.append((part, write_prediction(part, words.upos, engine.predict(words), Decoding())))
+        return parsed
+
+    def _vectors(self, block: Block) -> np.ndarray | None:
+        if self.tuned:
+            return self.tuned.vectors(block)
+        if self.lexicon is None:
+            return None
+        # Dev files come round again each epoch; what a loaded model parses does not.
+        if not self.training and not self._training_vectors:
+            return self.lexicon.vectors(block)
+        if block not in self._training_vectors:
+            self._training_vectors[block] = self.lexicon.reusable_vectors(block)
+        return self._training_vectors[block]
+
+    def _loss(self, excerpts: list[Excerpt]) -> torch.Tensor:
+        device = self.archive_version.device
+        *gold, sources, leanings = (
+            torch.as_tensor(array, device=device) for array in self._make_examples(excerpts)
+        )
+        extras = [leanings] if self.settings.reads_profile else []
+        if self.lexicon:
+            vectors = self.tuned(excerpts) if self.tuned else self._frozen_vectors(excerpts).to(device)
+            extras.insert(0, torch.nn.functional.embedding(sources, vectors).float())
+        return self.network.loss(*gold, *extras)
+
+    def _frozen_vectors(self, excerpts: list[Excerpt]) -> torch.Tensor:
+        rows = [np.asarray(self._vectors(excerpt.block))[excerpt.words] for excerpt in excerpts]
+        return torch.from_numpy(np.concatenate(rows))
+
+
+@Model.register("xling_graph")
+class GraphParser(DependencyParser):
+    """Scores every arc and takes the best tree. `decoder.type` is `biaffine` or `directed`."""
+
+    def _build_decoder(
+        self, input_dim: int, label_count: int, options: dict[str, Any]
+    ) -> tuple[GraphScorer, dict[str, Any]]:
+        scorers: dict[str, Any] = {"biaffine": BiaffineScorer, "directed": DirectedScorer}
+        kind = options.pop("type", "biaffine")
+        if kind not in scorers:
+            raise ConfigurationError(f"the decoder type is {kind!r}; expected one of {', '.join(scorers)}")
+        temperatures = {name: options.pop(name, 1.0) for name in ("head_temperature", "label_temperature")}
+        return scorers[kind](input_dim, label_count, **options), temperatures
+
+
+@Model.register("xling_stack")
+class StackParser(DependencyParser):
+    """Builds the tree from the root down, with a beam of `decoder.beam_size`."""
+
+    def _build_decoder(
+        self, input_dim: int, label_count: int, options: dict[str, Any]
+    ) -> tuple[StackPointer, dict[str, Any]]:
+        beam_size = options.pop("beam_size", 5)
+        return StackPointer(input_dim, label_count, **options), {"beam_size": beam_size}

@@ -1,0 +1,99 @@
+"""From words to trees: batching, the network's stages and decoding."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xling_parser.runtime.settings import ModelSettings
+from xling_parser.runtime.words import Batch, Words
+from xling_parser.treebank.columns import Column
+from xling_parser.treebank.tags import NO_TAG, ROOT_DEPREL
+from xling_parser.trees.beam import beam_search
+from xling_parser.trees.constraints import constrain
+from xling_parser.trees.marginals import arc_marginals
+from xling_parser.trees.projective import projective_trees
+from xling_parser.trees.spanning import spanning_trees
+
+# Calls the named stage of a network: `Network.run`, or an exported model's.
+RunStage = Callable[..., Sequence[np.ndarray]]
+
+# Positions in a batch. A graph model's should stay in the cache; a beam search pays for each step.
+_GRAPH_BATCH, _STACK_BATCH = 1024, 4096
+_BARRED = -1e4
+
+
+class Kept(NamedTuple):
+    """Annotation to keep. Shape of each: (word,)"""
+
+    heads: np.ndarray  # negative where free
+    cannot_be_root: np.ndarray
+
+
+class Decoding(NamedTuple):
+    projective: bool = False
+    confidence: bool = False
+    kept: Kept | None = None
+
+
+class Prediction(NamedTuple):
+    heads: np.ndarray  # (word,)
+    deprels: Column
+    probabilities: np.ndarray  # (word, 2) of the head, and of the label given the head; 1 unless asked for
+
+
+class Engine:
+    def __init__(self, settings: ModelSettings, run: RunStage) -> None:
+        self.settings, self._run = settings, run
+        self.deprels = [*settings.deprels, ROOT_DEPREL]
+
+    def tag(self, words: Words) -> np.ndarray:
+        """`words.upos`, with the blank ones predicted."""
+        is_blank = words.upos == NO_TAG
+        predicted = words.upos.copy()
+        sentences = np.flatnonzero(np.logical_or.reduceat(is_blank, words.offsets[:-1]))
+        for batch in words.batches(sentences, _GRAPH_BATCH):
+            [scores] = self._run("tagger", *self._run("encode", *words.inputs(batch)))
+            batch.unpad(scores.argmax(2) + 1, predicted)
+        return np.where(is_blank, predicted, words.upos)
+
+    def predict(
+        self, words: Words, decoding: Decoding = Decoding(), sentences: np.ndarray | None = None
+    ) -> Prediction:
+        """Parse `sentences`, by default all. The words of the others come back as roots."""
+        beam_size, count = self.settings.beam_size, len(words.upos)
+        all_heads, all_labels = np.zeros((2, count), np.int64)
+        probabilities = np.ones((count, 2), np.float32)
+        sentences = np.arange(len(words.offsets) - 1) if sentences is None else sentences
+        for batch in words.batches(sentences, _STACK_BATCH if beam_size else _GRAPH_BATCH):
+            inputs = words.inputs(batch)
+            [encoded] = self._run("encode", *inputs)
+            if beam_size:
+                prepared = self._run("prepare", encoded, inputs[1])
+                heads, labels = beam_search(self._run, prepared, batch.lengths, beam_size)
+            else:
+                scores = self._arc_scores(encoded, batch, decoding.kept)
+                heads = (projective_trees if decoding.projective else spanning_trees)(scores, batch.lengths)
+                [label_scores] = self._run("labels", encoded, heads)
+                labels = label_scores.argmax(2)
+                if decoding.confidence:
+                    batch.unpad(self._probabilities(scores, label_scores, heads, batch), probabilities)
+            batch.unpad(heads, all_heads)
+            batch.unpad(labels, all_labels)
+        all_labels[all_heads == 0] = len(self.deprels) - 1
+        return Prediction(all_heads, Column(all_labels, self.deprels), probabilities)
+
+    def _arc_scores(self, encoded: np.ndarray, batch: Batch, kept: Kept | None) -> np.ndarray:
+        [scores] = self._run("arcs", encoded)
+        if kept is None:
+            return scores
+        scores[:, :, 0][kept.cannot_be_root[batch.places]] = _BARRED
+        return constrain(scores, batch.lengths, batch.pad(kept.heads, -1))
+
+    def _probabilities(
+        self, scores: np.ndarray, label_scores: np.ndarray, heads: np.ndarray, batch: Batch
+    ) -> np.ndarray:
+        marginals = arc_marginals(scores / self.settings.head_temperature, batch.lengths)
+        of_head = np.take_along_axis(marginals, heads[:, :, None], 2)[:, :, 0]
+        gaps = (label_scores - label_scores.max(2, keepdims=True)) / self.settings.label_temperature
+        return np.stack([of_head, np.where(heads == 0, 1, 1 / np.exp(gaps).sum(2))], 2)

@@ -1,0 +1,24 @@
+"""What parsing needs to know about a model, apart from its weights."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    """`deprels` are the network's labels, without `root`. `beam_size` is `None` for a graph decoder."""
+
+    deprels: list[str]
+    lexicon: dict[str, Any] | None
+    reads_profile: bool
+    tags_words: bool
+    beam_size: int | None = None
+    # Scores are divided by these before they become probabilities.
+    head_temperature: float = 1.0
+    label_temperature: float = 1.0
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """The parts of the network that parsing calls."""
+        decoding = ("arcs", "labels") if self.beam_size is None else ("prepare", "step", "label")
+        return ("encode", *decoding, *(("tagger",) if self.tags_words else ()))

@@ -1,0 +1,1 @@
+"""Word order: profiles, where a text changes language, and re-linearising trees."""

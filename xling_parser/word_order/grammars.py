@@ -1,0 +1,75 @@
+"""Random grammars to re-linearise trees under. The numbers come from general typology, not from treebanks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xling_parser.word_order.slots import SLOTS
+
+VERB_FINAL_SHARE = 0.35
+FREE_ORDER_SHARE = 0.35
+
+# The chance that a relation's usual side is before its head, in verb-final and in other grammars.
+USUALLY_BEFORE = {
+    "nsubj": (0.98, 0.85), "obj": (0.97, 0.03), "ccomp": (0.6, 0.02), "aux": (0.12, 0.95),
+    "mark": (0.35, 0.97), "case": (0.15, 0.88), "nmod": (0.85, 0.22), "amod": (0.8, 0.55),
+    "det": (0.85, 0.8), "nummod": (0.85, 0.88), "acl": (0.65, 0.1), "compound": (0.9, 0.5),
+    "obj/PRON": (0.98, 0.4), "nmod/PRON": (0.92, 0.6), "nsubj/PRON": (0.98, 0.95),
+}  # fmt: skip
+# Relations that take the usual side of another, and the chance that they do.
+FOLLOWS = {"obl": ("obj", 0.92), "xcomp": ("obj", 0.9), "cop": ("aux", 0.92)}
+# The range of the share before the head, in verb-final and in other grammars.
+RANGES = {"advcl": ((0.6, 1.0), (0.1, 0.5)), "advmod": ((0.85, 1.0), (0.4, 0.9))}
+# Relations that free word order moves.
+MOBILE = ("nsubj", "obj", "obl", "ccomp", "xcomp", "aux", "cop", "nmod", "amod", "nsubj/PRON", "obj/PRON")
+
+# Ways in which languages differ beyond order: the chance that a grammar has the habit, in verb-final
+# and in other grammars, and the least share of the occasions on which it then acts.
+HABITS = {
+    "drop_det": (0.7, 0.5, 0.7),
+    "drop_case": (0.4, 0.25, 0.5),
+    "drop_genitive": (0.3, 0.4, 0.3),
+    "drop_aux": (0.35, 0.4, 0.5),
+    "drop_cop": (0.35, 0.25, 0.5),
+    "drop_mark": (0.4, 0.15, 0.5),
+    "drop_infinitive_mark": (0.7, 0.65, 0.7),
+    "drop_subject": (0.7, 0.6, 0.5),
+    "drop_punct": (0.05, 0.05, 1.0),
+    "add_subject_case": (0.35, 0.02, 0.5),
+    "add_object_case": (0.4, 0.1, 0.2),
+    "add_genitive": (0.3, 0.4, 0.5),
+    "add_aux": (0.3, 0.03, 0.4),
+    "add_det": (0.05, 0.25, 0.3),
+    "compound_as_nmod": (0.6, 0.85, 0.7),
+    "name_as_flat": (0.5, 0.9, 0.7),
+    "possessive_as_det": (0.3, 0.6, 1.0),
+    "particle_as_adposition": (0.7, 0.7, 1.0),
+}
+
+
+class Grammars(NamedTuple):
+    before: np.ndarray  # (grammar, slot) the share of dependents before their head
+    habits: np.ndarray  # (grammar, habit) the share of occasions on which each acts
+    scrambling: np.ndarray  # (grammar,) how loosely siblings keep their usual order
+
+
+def sample_grammars(count: int, random: np.random.Generator) -> Grammars:
+    # The column of the tables above that each grammar reads.
+    kind = (random.random(count) >= VERB_FINAL_SHARE).astype(np.int64)
+    is_free = random.random(count) < FREE_ORDER_SHARE
+    sides = {slot: random.random(count) < np.take(chances, kind) for slot, chances in USUALLY_BEFORE.items()}
+    for slot, (leader, chance) in FOLLOWS.items():
+        sides[slot] = sides[leader] ^ (random.random(count) >= chance)
+    before = np.empty((count, len(SLOTS)))
+    for column, slot in enumerate(SLOTS):
+        if slot in RANGES:
+            before[:, column] = random.uniform(*np.array(RANGES[slot])[kind].T)
+        else:
+            is_loose = is_free & (slot in MOBILE)
+            straying = np.where(is_loose, random.beta(1.2, 4, count), random.beta(0.5, 12, count))
+            before[:, column] = np.where(sides[slot], 1 - straying, straying)
+    # Shape: (3, habit)
+    table = np.array(list(HABITS.values())).T
+    shape = count, len(HABITS)
+    habits = (random.random(shape) < table[kind]) * random.uniform(table[2], 1, shape)
+    return Grammars(before, habits, np.where(is_free, 2.0, 0.7) * random.random(count) * 2)

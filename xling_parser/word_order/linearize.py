@@ -1,0 +1,186 @@
+"""Writing trees out again in the word order of sampled grammars."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from xling_parser.treebank.tags import ROOT_TAG, UPOS_IDS
+from xling_parser.word_order.grammars import sample_grammars
+from xling_parser.word_order.rewrite import (
+    DEPREL,
+    DEPRELS,
+    HEAD,
+    MOST_GROWTH,
+    PLACE,
+    SOURCE,
+    TAG,
+    Trees,
+    rewrite,
+)
+from xling_parser.word_order.slots import slot_table
+
+# How far from its head a dependent tends to stand, when it comes before and when after.
+_USUAL_RANK = (6, 6)
+_RANKS = {
+    "flat": (0, 0), "fixed": (0, 0), "goeswith": (0, 0), "compound": (1, 1), "aux": (5, 1), "cop": (7, 1),
+    "amod": (3, 3), "nummod": (5, 4), "det": (8, 4), "nmod": (7, 6), "acl": (9, 9), "appos": (9, 10),
+    "obj": (5, 5), "iobj": (6, 4), "xcomp": (4, 6), "advmod": (5, 4), "obl": (7, 7), "expl": (6, 3),
+    "nsubj": (8, 4), "csubj": (9, 9), "ccomp": (7, 9), "advcl": (11, 11), "case": (20, 12), "mark": (20, 12),
+    "cc": (30, 30), "discourse": (25, 25), "vocative": (25, 25), "conj": (35, 35), "list": (35, 35),
+    "parataxis": (40, 40), "punct": (50, 50),
+}  # fmt: skip
+_FIXED_BELOW, _FIXED_FROM = 2, 12
+_PUNCT, _FLAT, _COMPOUND = map(DEPRELS.index, ("punct", "flat", "compound"))
+_VERB = UPOS_IDS["VERB"]
+_POOL_SIZE = 4096
+
+
+class Linearized(NamedTuple):
+    trees: Trees
+    sources: np.ndarray  # (word,) the given word whose vector each word takes
+    leanings: np.ndarray  # (sentence, slot)
+
+
+class Linearizer:
+    """
+    Re-linearises `share` of the sentences, each under its own grammar.
+
+    `deprels` names the numbers in `Trees.deprels`, and starts with `DEPRELS`.
+    """
+
+    def __init__(self, deprels: Sequence[str], share: float, seed: int) -> None:
+        self._share, self._random = share, np.random.default_rng(seed)
+        self._slots = slot_table(deprels)
+        self._ranks = np.array([_RANKS.get(deprel, _USUAL_RANK) for deprel in deprels], np.float64)
+        self._drawn = _POOL_SIZE
+
+    def __call__(self, trees: Trees, leanings: np.ndarray) -> Linearized:
+        """`leanings` are those of the sentences as they stand."""
+        count = len(leanings)
+        # Grammars are sampled many at a time, as NumPy is slow on few.
+        if self._drawn + count > _POOL_SIZE:
+            self._pool, self._drawn = sample_grammars(max(count, _POOL_SIZE), self._random), 0
+        before, habits, scrambling = (part[self._drawn : self._drawn + count] for part in self._pool)
+        self._drawn += count
+        is_chosen = self._random.random(count) < self._share
+        output, offsets = (
+            np.empty((4, MOST_GROWTH * len(trees.upos)), np.int64),
+            np.zeros(count + 1, np.int64),
+        )
+        seed = self._random.integers(2**31)
+        _linearize(
+            *trees, is_chosen, before, habits, scrambling, self._slots, self._ranks, seed, output, offsets
+        )
+        sources, upos, heads, deprels = output[:, : offsets[-1]]
+        leanings = np.where(is_chosen[:, None], 2 * before - 1, leanings).astype(np.float32)
+        return Linearized(Trees(upos, heads, deprels, offsets), sources, leanings)
+
+
+@njit(cache=True, nogil=True)
+def _stations(
+    words: np.ndarray, count: int, before: np.ndarray, scrambling: float, slots: np.ndarray, ranks: np.ndarray
+) -> np.ndarray:
+    """Where each word stands among its siblings: negative before the head, and further out when larger."""
+    stations = np.zeros(count)
+    for word in range(count):
+        head, deprel = words[word, HEAD], words[word, DEPREL]
+        if head < 0:
+            continue
+        step = words[word, PLACE] - words[head, PLACE]
+        slot = slots[deprel, words[word, TAG]]
+        # A verb's particle is no compound in the profile's sense.
+        if slot < 0 or deprel == _COMPOUND and words[head, TAG] == _VERB:
+            is_before = step < 0 and deprel != _FLAT
+        else:
+            is_before = np.random.random() < before[slot]
+        rank = ranks[deprel, 0 if is_before else 1]
+        if _FIXED_BELOW <= rank < _FIXED_FROM:
+            rank = min(max(rank + scrambling * np.random.randn(), _FIXED_BELOW), _FIXED_FROM - 1.0)
+        rank += abs(step) / (abs(step) + 20)
+        stations[word] = -rank if is_before else rank
+    # Punctuation between a head and a dependent stays between them. The rest stays outermost.
+    for word in range(count):
+        head = words[word, HEAD]
+        if head >= 0 and words[word, DEPREL] == _PUNCT:
+            step = 1 if words[word, PLACE] > words[head, PLACE] else -1
+            other = word + step
+            while 0 <= other < count and (words[other, HEAD] != head or words[other, DEPREL] == _PUNCT):
+                other += step
+            if 0 <= other < count and words[other, PLACE] % 2 == 0:
+                stations[word] = stations[other] * (1 - 1e-6 * abs(other - word))
+    return stations
+
+
+@njit(cache=True, nogil=True)
+def _new_positions(words: np.ndarray, count: int, stations: np.ndarray) -> np.ndarray:
+    """Each word's position, from 1, once every subtree is laid out whole at its station."""
+    sizes, positions = np.ones(count, np.int64), np.zeros(count, np.int64)
+    for word in range(count):
+        head = words[word, HEAD]
+        while head >= 0:
+            sizes[head] += 1
+            head = words[head, HEAD]
+    # The words that a subtree's own head, and its siblings with theirs, put before it.
+    own, preceding = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    for word in np.argsort(stations, kind="mergesort"):
+        head = words[word, HEAD]
+        if head >= 0:
+            preceding[word] = positions[head] + (stations[word] > 0)
+            positions[head] += sizes[word]
+            own[head] += sizes[word] * (stations[word] < 0)
+    for word in range(count):
+        positions[word], ancestor = own[word] + 1, word
+        while ancestor >= 0:
+            positions[word] += preceding[ancestor]
+            ancestor = words[ancestor, HEAD]
+    return positions
+
+
+@njit(cache=True, nogil=True)
+def _linearize(
+    upos: np.ndarray,
+    heads: np.ndarray,
+    deprels: np.ndarray,
+    offsets: np.ndarray,
+    is_chosen: np.ndarray,
+    before: np.ndarray,
+    habits: np.ndarray,
+    scrambling: np.ndarray,
+    slots: np.ndarray,
+    ranks: np.ndarray,
+    seed: int,
+    output: np.ndarray,
+    new_offsets: np.ndarray,
+) -> None:
+    np.random.seed(seed)
+    words = np.empty((output.shape[1], 5), np.int64)
+    # The latest word with each tag lends its vector to added words.
+    lenders = np.zeros(ROOT_TAG, np.int64)
+    for word in range(len(upos)):
+        lenders[upos[word]] = word
+    for sentence in range(len(is_chosen)):
+        start, count = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        for word in range(count):
+            source = start + word
+            lenders[upos[source]] = source
+            # Given words have even places, added ones odd.
+            words[word, SOURCE], words[word, TAG], words[word, PLACE] = source, upos[source], 2 * word
+            words[word, HEAD], words[word, DEPREL] = heads[source] - 1, deprels[source]
+        if is_chosen[sentence]:
+            count = rewrite(words, count, habits[sentence], lenders)
+            stations = _stations(words, count, before[sentence], scrambling[sentence], slots, ranks)
+            positions = _new_positions(words, count, stations)
+        else:
+            positions = np.arange(1, count + 1)
+        start = new_offsets[sentence + 1] = new_offsets[sentence]
+        for word in range(count):
+            head, at = words[word, HEAD], start + positions[word] - 1
+            if head >= -1:
+                output[SOURCE, at], output[TAG, at] = words[word, SOURCE], words[word, TAG]
+                output[HEAD, at], output[DEPREL, at] = (
+                    positions[head] if head >= 0 else 0,
+                    words[word, DEPREL],
+                )
+                new_offsets[sentence + 1] += 1

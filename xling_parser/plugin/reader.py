@@ -9,10 +9,10 @@ from allennlp.data import DatasetReader, Instance
 
 from xling_parser.plugin.fields import Excerpt
 from xling_parser.treebank.annotation import gold_heads
-from xling_parser.treebank.conllu import conllu_from_string, read_conllu
+from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.tags import NO_TAG
-from xling_parser.treebank.tokens import conllu_of_words
+from xling_parser.treebank.tokens import blocks_of_words
 
 
 @DatasetReader.register("xling_conllu")
@@ -53,7 +53,7 @@ class ConlluReader(DatasetReader):
 
     def text_to_instance(self, words: Sequence[str], upos: Sequence[str] | None = None) -> Instance:
         tagged = words if upos is None else list(zip(words, upos, strict=True))
-        [block] = conllu_from_string(conllu_of_words([tagged]))
+        [block] = blocks_of_words([tagged])
         return Excerpt(block, 0).to_instance()
 
 

@@ -32,6 +32,8 @@ class Word(NamedTuple):
         return self._probability("DeprelProb")
 
     def _probability(self, key: str) -> float | None:
+        if key not in self.misc:
+            return None
         from conllu.parser import parse_dict_value
 
         value = (parse_dict_value(self.misc) or {}).get(key)
@@ -46,6 +48,17 @@ class Sentence:
 
     def __str__(self) -> str:
         return self.conllu
+
+    def draw(self) -> str:
+        """The tree as `xling draw` prints it. Heads may be blank; impossible ones raise `InputError`."""
+        from xling_parser.treebank.drawing.notebook import sentence_text
+
+        return sentence_text(self.conllu)
+
+    def _repr_html_(self) -> str:
+        from xling_parser.treebank.drawing.notebook import sentence_html
+
+        return sentence_html(self.conllu)
 
     @cached_property
     def words(self) -> tuple[Word, ...]:

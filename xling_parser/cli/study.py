@@ -1,0 +1,56 @@
+"""`xling study`"""
+
+import argparse
+import os
+from pathlib import Path
+
+from xling_parser.compute import Compute, available_threads
+from xling_parser.study.plan import load_study
+from xling_parser.study.runner import Runner
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    runs = actions.add_parser("run", help="train and evaluate the cells that are not done")
+    lists = actions.add_parser("list", help="show each cell's number, name and state")
+    for action, call in ((runs, _run), (lists, _list)):
+        action.set_defaults(action=call)
+        action.add_argument("study", type=Path, metavar="STUDY", help="a .jsonnet file")
+        action.add_argument("--work", type=Path, metavar="DIR", help="for models (default: runs/NAME)")
+        action.add_argument("--results", type=Path, metavar="DIR", help="default: NAME-results beside STUDY")
+    for action in (runs, lists):
+        action.add_argument(
+            "--treebanks", metavar="DIR", help="holds the study's folders (default: $XLING_TREEBANKS)"
+        )
+    runs.add_argument(
+        "cells", nargs="*", metavar="CELL", help="a number, name or pattern (default: all, then report)"
+    )
+    runs.add_argument(
+        "--threads", type=int, default=available_threads(), metavar="N", help="default: every core"
+    )
+    runs.add_argument("--device", default="cpu", metavar="D", help="cpu (the default), cuda or cuda:N")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if "study" in arguments:
+        name = arguments.study.stem
+        arguments.work = arguments.work or Path("runs", name)
+        arguments.results = arguments.results or arguments.study.with_name(f"{name}-results")
+    arguments.action(arguments)
+
+
+def _runner(arguments: argparse.Namespace) -> Runner:
+    if not (root := arguments.treebanks or os.environ.get("XLING_TREEBANKS")):
+        raise ValueError("name the folder of treebanks with --treebanks or XLING_TREEBANKS")
+    return Runner(load_study(arguments.study), Path(root), arguments.work, arguments.results)
+
+
+def _run(arguments: argparse.Namespace) -> None:
+    runner = _runner(arguments)
+    runner.run(runner.study.select(arguments.cells), Compute(arguments.threads, arguments.device))
+
+
+def _list(arguments: argparse.Namespace) -> None:
+    runner = _runner(arguments)
+    for number, cell in enumerate(runner.study.cells, 1):
+        print(number, cell.name, runner.state(cell), sep="\t")

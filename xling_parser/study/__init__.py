@@ -1,0 +1,1 @@
+"""The paper's experiments: run a grid of models, then compare, test and draw the results."""

@@ -1,0 +1,85 @@
+"""Training and parsing through AllenNLP, which is imported only when a cell needs it."""
+
+import io
+import logging
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from xling_parser.compute import Compute
+from xling_parser.treebank.block import Block
+from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.errors import InputError
+
+ARCHIVE = "model.tar.gz"
+
+
+def start_allennlp(compute: Compute) -> None:
+    """Register this project's components, and those of the user's `.allennlp_plugins`."""
+    import_module("xling_parser.plugin")
+    import torch
+    from allennlp.common.plugins import import_plugins
+
+    import_plugins()
+    torch.set_num_threads(compute.threads)
+
+
+def train(config: dict[str, Any], config_path: str, folder: Path, compute: Compute) -> None:
+    """Train into `folder`, going on from its last checkpoint if it has been started with this config."""
+    from allennlp.commands.train import train_model
+    from allennlp.common import Params
+    from allennlp.common.checks import ConfigurationError
+    from allennlp.common.util import SigTermReceived
+
+    params = Params(config | {"trainer": config.get("trainer", {}) | {"cuda_device": _cuda_device(compute)}})
+    if recover := folder.exists():
+        # AllenNLP would refuse data that has moved or another device; the fingerprints allow both.
+        params.to_file(str(folder / "config.json"))
+    try:
+        with _own_logging():
+            train_model(params, folder, recover=recover, file_friendly_logging=not sys.stderr.isatty())
+    except ConfigurationError as error:
+        raise InputError(config_path, None, str(error)) from error
+    except SigTermReceived:
+        raise KeyboardInterrupt from None
+
+
+def load_parser(folder: Path, compute: Compute) -> Callable[[Path], Iterator[tuple[Block, Block]]]:
+    """A function from a CoNLL-U file to its blocks, each as given and as parsed."""
+    from allennlp.models.archival import load_archive
+
+    from xling_parser.plugin.fields import Excerpt
+
+    model = load_archive(folder / ARCHIVE, _cuda_device(compute)).model.eval()
+
+    def parse(path: Path) -> Iterator[tuple[Block, Block]]:
+        for block in read_conllu(path):
+            yield from model.parse([Excerpt(block, index) for index in range(len(block))])
+
+    return parse
+
+
+def _cuda_device(compute: Compute) -> int:
+    return -1 if compute.device == "cpu" else int(compute.device.partition(":")[2] or 0)
+
+
+@contextmanager
+def _own_logging() -> Iterator[None]:
+    """AllenNLP takes over the process's logging and hooks. Its `out.log` keeps what it would print."""
+    root = logging.getLogger()
+    handlers, level = root.handlers[:], root.level
+    excepthook, on_termination = sys.excepthook, signal.getsignal(signal.SIGTERM)
+    try:
+        with redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        for handler in set(root.handlers) - set(handlers):
+            logging.getLogger("tqdm").removeHandler(handler)
+            handler.close()
+        root.handlers, sys.excepthook = handlers, excepthook
+        root.setLevel(level)
+        signal.signal(signal.SIGTERM, on_termination)

@@ -82,6 +82,11 @@ def _mark_wraps(windows: Iterable[str]) -> Iterator[str]:
 
 
 def _mark_paragraph(paragraph: str) -> str:
+    """
+    A line wraps if it is open and the next starts in lower case, or if it is full in wrapped prose.
+
+    Prose is wrapped if half of its lines are full, and a quarter of those are open.
+    """
     body = paragraph.strip()
     if "\n" not in body:
         return paragraph
@@ -89,14 +94,14 @@ def _mark_paragraph(paragraph: str) -> str:
     texts = [line.strip() for line in lines]
     # The widest lines may hold something that could not be wrapped.
     width = sorted(map(len, texts))[len(texts) * 9 // 10]
-    is_open = [text.rstrip(_CLOSERS)[-1:] not in _FINAL_MARKS for text in texts[:-1]]
+    is_open = [_is_open(text) for text in texts[:-1]]
     is_full = [
         len(text) + len(after.partition(" ")[0][:20]) >= _FULL_LINE * width and not _LIST_ITEM.match(after)
         for text, after in pairwise(texts)
     ]
     is_punctuated = bool(_FINAL_MARK.search(body))
     wraps = sum(full and open_ for full, open_ in zip(is_full, is_open, strict=True))
-    is_wrapped = is_punctuated and width in _WRAP_WIDTHS and 2 * wraps >= len(is_full)
+    is_wrapped = is_punctuated and width in _WRAP_WIDTHS and 4 * wraps >= sum(is_full) >= len(is_full) / 2
     # Lower case says nothing in a transcript that has neither capitals nor full stops.
     case_tells = is_punctuated or body[0].isupper()
     marked = [lines[0]]
@@ -104,6 +109,11 @@ def _mark_paragraph(paragraph: str) -> str:
         goes_on = (is_wrapped and full) or (open_ and case_tells and text[:1].islower())
         marked += [_WRAP if goes_on else "\n", line]
     return paragraph.replace(body, "".join(marked), 1)
+
+
+def _is_open(line: str) -> bool:
+    """Whether the line lacks a mark that ends a sentence."""
+    return _simplify(f"{line[-20:]} ").rstrip(_CLOSERS)[-1:] not in _FINAL_MARKS
 
 
 def _simplify(text: str) -> str:

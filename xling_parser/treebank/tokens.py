@@ -19,8 +19,8 @@ Token = str | tuple[str, str]
 
 TOO_LONG = f"the sentence passes the limit of {MAX_SENTENCE_WORDS:,} words; split it"
 
-# No-break spaces hold a word together. A byte-order mark is what joining files leaves behind.
-_SEPARATOR = re.compile(r"(?:[^\S\xa0\u2007\u202f]|\ufeff)+")
+# A no-break space between digits holds a number together. A byte-order mark is left by joining files.
+_SEPARATOR = re.compile(r"(?!(?<=\d)[\xa0\u2007\u202f]\d)[\s\ufeff]+")
 _NOT_IN_A_CELL = re.compile(r"[\t\n\r\0\ud800-\udfff]")
 _REPEATED_SPACE = re.compile(r"\s{2,}")
 

@@ -1,6 +1,6 @@
 // The study of Ahmad et al. (2019), with a few further rows. docs/study.md describes the fields.
 local configs = std.resolvePath(std.thisFile, '../training_configs/');
-local model(name, label, config=name) = { name: name, label: label, config: configs + config + '.jsonnet' };
+local model(name, config=name, label='') = { name: name, config: configs + config + '.jsonnet', label: label };
 // A multilingual backbone reads Chinese and Japanese as well as it reads the rest, so it needs no twin.
 local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false };
 
@@ -11,18 +11,18 @@ local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false };
   tag_only: ['zh', 'ja'],
 
   models: [
-    model('selfatt_graph', 'SelfAtt-Graph'),
-    model('rnn_graph', 'RNN-Graph'),
-    model('selfatt_stack', 'SelfAtt-Stack'),
-    model('rnn_stack', 'RNN-Stack'),
-    model('signed', 'SelfAtt-Relative+Dir', 'ablations/signed'),
-    model('absolute', 'SelfAtt-Absolute', 'ablations/absolute'),
-    model('no_positions', 'SelfAtt-NoPosi', 'ablations/no_positions'),
-    model('conditioned', 'Order-conditioned', 'fast_en') { baseline: 'selfatt_graph' },
-    model('selfatt_backbone', 'SelfAtt-Graph, backbone', 'selfatt_graph') + over_backbone
+    model('selfatt_graph'),
+    model('rnn_graph'),
+    model('selfatt_stack'),
+    model('rnn_stack'),
+    model('signed', 'ablations/signed'),
+    model('absolute', 'ablations/absolute'),
+    model('no_positions', 'ablations/no_positions'),
+    model('conditioned', 'fast_en', 'Order-conditioned') { baseline: 'selfatt_graph' },
+    model('selfatt_backbone', 'selfatt_graph', 'SelfAtt-Graph, backbone') + over_backbone
     + { baseline: 'rnn_backbone' },
-    model('rnn_backbone', 'RNN-Graph, backbone', 'rnn_graph') + over_backbone + { baseline: 'rnn_graph' },
-    model('paper_size', 'SelfAtt-Graph, paper size', 'selfatt_graph') {
+    model('rnn_backbone', 'rnn_graph', 'RNN-Graph, backbone') + over_backbone + { baseline: 'rnn_graph' },
+    model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') {
       environment: { SIZE: 'paper' },
       // A tenth of the paper's.
       overrides: { trainer: { num_epochs: 100 } },
@@ -31,7 +31,7 @@ local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false };
     },
   ],
 
-  transfer_model: model('transfer', 'SelfAtt-Graph, tags only', 'selfatt_graph') {
+  transfer_model: model('transfer', 'selfatt_graph', 'SelfAtt-Graph, tags only') {
     environment: { LEXICON: 'none' },
     // Every source gets about as many words as the smallest have, so that size is not taken for order.
     overrides: {

@@ -11,8 +11,9 @@ import numpy as np
 
 from xling_parser.study.plan import Collection
 from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import read_chunks
-from xling_parser.word_order.distance import count_directions
+from xling_parser.word_order.distance import count_directions, nearest_sources
 
 _FILE_NAME = re.compile(r"([a-z]+)_\w+-ud-(train|dev|test)\.conllu(\.xz|\.gz)?")
 
@@ -73,14 +74,20 @@ def missing_treebanks(collection: Collection, present: Iterable[str]) -> list[st
     return sorted({name for names in collection.languages.values() for name in names} - set(present))
 
 
-def training_splits(treebanks: list[Treebank], language: str) -> tuple[list[Split], list[Split]]:
-    """A language's train and dev files. Where it has no train file, dev stands in and nothing validates."""
-    train, dev = (
-        [
-            treebank.splits[name]
-            for treebank in treebanks
-            if treebank.language == language and name in treebank.splits
-        ]
-        for name in ("train", "dev")
-    )
+def training_splits(treebanks: list[Treebank]) -> tuple[list[Split], list[Split]]:
+    """Their train and dev files. Where there is no train file, dev stands in and nothing validates."""
+    train, dev = ([one.splits[name] for one in treebanks if name in one.splits] for name in ("train", "dev"))
     return (train, dev) if train else (dev, [])
+
+
+def rank_sources(target: Path, folders: list[Path]) -> list[tuple[str, float]]:
+    """The treebanks in `folders`, each with its distance to the trees in `target`, the nearest first."""
+    counts = count_directions(read_conllu(target))
+    if not counts.any():
+        raise InputError(target, None, "there are no sentences")
+    sources = {treebank.name: treebank.directions for treebank in treebanks_in(folders)}
+    if not sources:
+        raise InputError(
+            folders[0], None, "expected treebanks here, such as UD_English-EWT/en_ewt-ud-dev.conllu"
+        )
+    return nearest_sources(counts, sources)

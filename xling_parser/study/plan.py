@@ -124,12 +124,17 @@ def _read_study(fields: dict[str, Any], folder: Path) -> Study:
     seeds, environment = fields.pop("seeds", [1]), fields.pop("environment", {})
 
     def read_model(entry: dict[str, Any]) -> Model:
-        model = _record(Model, {"seeds": seeds, "label": entry.get("name")} | entry)
+        model = _record(Model, {"seeds": seeds} | entry)
         if not re.fullmatch(r"[A-Za-z][\w-]*", model.name):
             raise TypeError(f"the model name {model.name!r} is not a letter and then letters, digits, _ or -")
         if not model.seeds or len(set(model.seeds)) < len(model.seeds):
             raise TypeError(f"{model.name} needs one or more seeds, all different")
-        return replace(model, config=str(folder / model.config), environment=environment | model.environment)
+        return replace(
+            model,
+            config=str(folder / model.config),
+            label=model.label or published.LABELS.get(model.name, model.name),
+            environment=environment | model.environment,
+        )
 
     fields["models"] = [read_model(entry) for entry in fields.get("models", [])]
     if fields.get("transfer_model") is not None:

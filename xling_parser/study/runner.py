@@ -70,7 +70,7 @@ class Runner:
                 logger.info("%s: left to the process that is running it", heading)
             except _NoData as error:
                 absent.append(error)
-                logger.warning("%s: skipped, for want of training data", heading)
+                logger.warning("%s: skipped, as its source's files are missing", heading)
         if len(absent) == len(cells):
             raise absent[0]
 
@@ -121,9 +121,11 @@ class Runner:
         return record
 
     def _splits(self, cell: Cell) -> tuple[list[Split], list[Split]]:
-        train, dev = training_splits(self._treebanks[cell.kind], cell.source)
-        if not train:
-            cause = f"the study's folders here have no train or dev file, UD_*/{cell.source}_*-ud-*.conllu"
+        own = [treebank for treebank in self._treebanks[cell.kind] if treebank.language == cell.source]
+        train, dev = training_splits(own)
+        # The report measures distances and losses from the source's test treebanks.
+        if not train or not any("test" in treebank.splits for treebank in own):
+            cause = f"the study's folders here need UD_*/{cell.source}_*-ud-train.conllu (or dev), and test"
             raise _NoData(self.root, None, cause)
         # A transfer matrix compares sources, and not all of them have a file to choose an epoch on.
         return train, [] if cell.kind == "transfer" else dev
@@ -171,4 +173,4 @@ class Runner:
 
 
 class _NoData(InputError):
-    """A cell's source language has nothing to train on."""
+    """A cell's source language lacks the files that it needs."""

@@ -9,6 +9,17 @@ SOURCE = "en"
 # A study's models take these roles by their names.
 FOUR_MODELS = ("selfatt_graph", "rnn_graph", "selfatt_stack", "rnn_stack")
 ENCODERS = ("selfatt_graph", "signed", "rnn_graph", "absolute", "no_positions")
+LABELS = {
+    "selfatt_graph": "SelfAtt-Graph",
+    "rnn_graph": "RNN-Graph",
+    "selfatt_stack": "SelfAtt-Stack",
+    "rnn_stack": "RNN-Stack",
+    "signed": "SelfAtt-Relative+Dir",
+    "absolute": "SelfAtt-Absolute",
+    "no_positions": "SelfAtt-NoPosi",
+}
+# Pearson's, between a language's mean distance to the others and its mean score with them.
+TRANSFER_CORRELATIONS = {"source": -0.90, "target": -0.87}
 
 
 @cache
@@ -29,3 +40,8 @@ def distances() -> dict[str, float]:
 def scores(model: str, language: str) -> list[float]:
     """UAS and LAS."""
     return [float(table("languages")[language][f"{model}_{measure}"]) for measure in ("uas", "las")]
+
+
+def family(language: str) -> str:
+    """Such as `Romance` or `Uralic`; empty for a language that the paper does not have."""
+    return table("languages").get(language, {}).get("family", "").removeprefix("IE.")

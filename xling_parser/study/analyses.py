@@ -120,7 +120,15 @@ def _against_share(
     ticks = language_ticks((principal.languages[place].label for place in order), shares[order])
     caption = f"Scores on {arcs}, in the languages with {LEAST_ARCS} or more of them."
     return Figure(
-        name, caption, figures.dots(ticks, f"Language, and its share of {x_label}", panels, zero=bool(gains))
+        name,
+        caption,
+        figures.dots(
+            ticks,
+            f"Language, and its share of {x_label}",
+            panels,
+            principal.labels.values(),
+            zero=bool(gains),
+        ),
     )
 
 
@@ -155,7 +163,12 @@ def lengths(principal: Comparison) -> Iterator[Item]:
     series = {
         principal.labels[name]: mean_of_known(to_scores(own).mean(-1)) for name, own in outcomes.items()
     }
-    drawing = figures.dots(LENGTH_BINS, "Position of the dependent minus that of its head", {_SCORE: series})
+    drawing = figures.dots(
+        LENGTH_BINS,
+        "Position of the dependent minus that of its head",
+        {_SCORE: series},
+        principal.labels.values(),
+    )
     yield Figure(
         "lengths", "Scores by the length and direction of the gold arc: means over languages.", drawing
     )

@@ -16,7 +16,7 @@ Scores = Mapping[str, np.ndarray]
 UAS, LAS = 0, 1
 LENGTH_BINS = ("< -2", "-2", "-1", "+1", "+2", "> +2")
 # A score on fewer arcs than this is mostly noise.
-LEAST_ARCS = 20
+LEAST_ARCS = 50
 _SIDES = {
     "encoder": (("selfatt_graph", "selfatt_stack"), ("rnn_graph", "rnn_stack")),
     "decoder": (("selfatt_graph", "rnn_graph"), ("selfatt_stack", "rnn_stack")),

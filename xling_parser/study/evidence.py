@@ -120,9 +120,10 @@ class Evidence:
             return counts is not None and counts["fingerprint"] == wanted[name]["fingerprint"]
 
         shared = {name: wanted[name] for name in wanted if all(has_scored(cell, name) for cell in cells)}
-        self._remark("No test file, so left out for every model", missing_treebanks(collection, seen))
+        scope = "the transfer matrix" if cells[0].kind == "transfer" else "every model's scores"
+        self._remark(f"No test file, so left out of {scope}", missing_treebanks(collection, seen))
         self._remark(
-            "Not scored alike by every cell, so left out for every model", sorted(wanted.keys() - shared)
+            f"Not scored alike by every cell, so left out of {scope}", sorted(wanted.keys() - shared)
         )
         self._remark(
             "Standing in for missing treebanks", [name for name in shared if shared[name]["is_substitute"]]

@@ -1,9 +1,8 @@
 """The report's drawings. Matplotlib is imported on use, and its settings are left as they were."""
 
 import io
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -56,16 +55,28 @@ class Figure:
         return {name: file.getvalue() for name, file in files.items()}
 
 
-def dots(ticks: Sequence[str], x_label: str, panels: Mapping[str, Series], *, zero: bool = False) -> Drawing:
-    """A panel for each y label, over shared ticks. `zero` marks zero in the last, which holds differences."""
+def dots(
+    ticks: Sequence[str],
+    x_label: str,
+    panels: Mapping[str, Series],
+    models: Iterable[str],
+    *,
+    zero: bool = False,
+) -> Drawing:
+    """
+    A panel for each y label, over shared ticks. `zero` marks zero in the last, which holds differences.
+
+    `models` holds the label of each of the study's, so that each has one colour in every figure.
+    """
+    entries = [*models, *(label for series in panels.values() for label in series)]
 
     def draw(canvas: Any) -> None:
         canvas.set_size_inches(max(_WIDTH, 0.35 * len(ticks)), 1 + 2.8 * len(panels))
-        styles = zip(cycle(_COLOURS), cycle(_MARKERS))
         column = canvas.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
         for axes, (y_label, series) in zip(column, panels.items(), strict=True):
             for number, (label, values) in enumerate(series.items()):
-                colour, marker = next(styles)
+                style = entries.index(label) % len(_COLOURS)
+                colour, marker = _COLOURS[style], _MARKERS[style]
                 x = np.arange(len(ticks)) + (number - (len(series) - 1) / 2) * 0.8 / max(len(series), 4)
                 if values.ndim == 2:
                     axes.vlines(x, values[:, 1], values[:, 2], colour, linewidth=1)
@@ -98,7 +109,11 @@ def scatters(
                 known = ~np.isnan(x + y)
                 ends = np.array([x[known].min(), x[known].max()])
                 axes.plot(
-                    ends, np.polyval(np.polyfit(x[known], y[known], 1), ends), color="#aaaaaa", zorder=1
+                    ends,
+                    np.polyval(np.polyfit(x[known], y[known], 1), ends),
+                    color="#cccccc",
+                    linewidth=1,
+                    zorder=1,
                 )
                 title = f"{title}: r = {pearson.mean:.2f} [{pearson.low:.2f}, {pearson.high:.2f}]"
             axes.set(title=title, xlabel=x_label)
@@ -116,7 +131,7 @@ def _name_points(axes: Any, points: np.ndarray, names: Sequence[str]) -> None:
     """Put each name on a side of its point where it covers nothing, or leave it out."""
     from matplotlib.transforms import Bbox
 
-    known = np.flatnonzero(~np.isnan(points).any(axis=1))
+    known = np.flatnonzero(~np.isnan(points).any(axis=1)).tolist()
     taken = [Bbox([centre, centre]).padded(3) for centre in axes.transData.transform(points[known])]
     sides = (
         (4, 0, "left", "center"),
@@ -128,6 +143,7 @@ def _name_points(axes: Any, points: np.ndarray, names: Sequence[str]) -> None:
         for x, y, horizontal, vertical in sides:
             options = {"textcoords": "offset points", "ha": horizontal, "va": vertical, "fontsize": 8}
             text = axes.annotate(names[place], points[place], (x, y), **options)
+            text.set_bbox({"color": "white", "pad": 0, "linewidth": 0})
             if not (box := text.get_window_extent()).count_overlaps(taken):
                 taken.append(box)
                 break
@@ -144,11 +160,12 @@ def dendrogram(vectors: np.ndarray, names: Sequence[str], families: Sequence[str
     def draw(canvas: Any) -> None:
         from scipy.cluster import hierarchy
 
-        canvas.set_size_inches(max(_WIDTH, 0.25 * len(names)), 4.6)
+        canvas.set_size_inches(max(_WIDTH, 0.25 * len(names)), 6.5)
         axes = canvas.subplots()
         tree = hierarchy.dendrogram(
             cluster(vectors), labels=names, ax=axes, link_color_func=lambda _: "#555555", leaf_font_size=10
         )
+        axes.collections[0].set_linewidth(0.8)
         axes.tick_params(axis="x", labelrotation=90, pad=9)
         axes.spines["bottom"].set_visible(False)
         axes.set_ylabel("Euclidean distance between order vectors")

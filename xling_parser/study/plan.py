@@ -97,7 +97,7 @@ class Study:
 
     def select(self, patterns: Sequence[str]) -> list[Cell]:
         """The cells with these numbers, names or shell patterns, in the order given; by default all."""
-        chosen = {}
+        chosen: dict[str, Cell] = {}
         for pattern in patterns or ["*"]:
             matches = {
                 cell.name: cell
@@ -145,8 +145,8 @@ def _read_study(fields: dict[str, Any], folder: Path) -> Study:
         fields[key] = _record(Collection, fields[key])
     study = _record(Study, fields)
     names = [model.name for model in study.models]
-    if not names or len(set(names)) < len(names):
-        raise TypeError("`models` needs one or more models, with different names")
+    if not 0 < len(names) == len(set(names)) == len({model.label for model in study.models}):
+        raise TypeError("`models` needs one or more models, with different names and labels")
     if unknown := {model.baseline for model in study.models} - {"", *names}:
         raise TypeError(f"the baseline {min(unknown)!r} is not among the models")
     if study.transfer_model and not study.transfer_treebanks.languages:

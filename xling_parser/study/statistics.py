@@ -40,4 +40,4 @@ def cluster(vectors: np.ndarray) -> np.ndarray:
     """SciPy's linkage of order vectors. Euclidean single linkage is what gives the paper's printed tree."""
     from scipy.cluster.hierarchy import linkage
 
-    return np.asarray(linkage(vectors, "single", "euclidean", optimal_ordering=True))
+    return np.asarray(linkage(vectors, "single", "euclidean"))

@@ -24,7 +24,9 @@ def language_ticks(labels: Iterable[str], values: Iterable[float]) -> list[str]:
 
 def by_distance(evidence: Evidence, y_label: str, series: Series, *, zero: bool = False) -> Drawing:
     ticks = language_ticks((language.label for language in evidence.languages), evidence.distances)
-    return dots(ticks, BY_DISTANCE, {y_label: series}, zero=zero)
+    return dots(
+        ticks, BY_DISTANCE, {y_label: series}, [model.label for model in evidence.study.models], zero=zero
+    )
 
 
 def score_columns(comparison: Comparison) -> list[str]:
@@ -52,7 +54,8 @@ def verdicts(evidence: Evidence) -> Iterator[Item]:
         "one, in (UAS + LAS) / 2."
     )
     caption = (
-        "The paper's claims. Its figures are from English to its own 31 languages, with its own distances."
+        "The paper's claims. The column Paper is the same statistic on its published figures: from English "
+        "to its 31 languages, with the encoders scored on train splits."
     )
     yield _findings_table("claims", caption, claims.paper_findings(evidence), evidence)
     if findings := list(claims.baseline_findings(evidence)):
@@ -131,14 +134,10 @@ def every_model(evidence: Evidence) -> Iterator[Item]:
         by_seed = np.array([replicates[0] for replicates in alone.by_seed[model.name].values()])
         means, own = by_seed.mean(axis=1), alone.scores[model.name]
         spread = means.std(axis=0, ddof=1) if len(means) > 1 else [None] * 2
-        rows.append(
-            [model.label, len(means), *own.mean(axis=0), *spread, own[0, LAS]]
-            + [own[plain, LAS].mean() if alone.tag_only and plain else None, alone.tag_only_origin]
-            + [
-                *(own[columns].mean(axis=0) if columns else [None] * 2),
-                *_published_mean(evidence, model.name),
-            ]
-        )
+        row: list[Entry] = [model.label, len(means), *own.mean(axis=0), *spread, own[0, LAS]]
+        row += [own[plain, LAS].mean() if alone.tag_only and plain else None, alone.tag_only_origin]
+        row += list(own[columns].mean(axis=0)) if columns else [None] * 2
+        rows.append([*row, *_published_mean(evidence, model.name)])
     if not rows:
         return
     header = ["Model", "Seeds", "UAS", "LAS", "UAS SD", "LAS SD", f"LAS on {study.source}"]
@@ -162,8 +161,13 @@ def encoders(evidence: Evidence) -> Iterator[Item]:
         return
     paper = published.table("encoders")
     rows: list[list[Entry]] = [
-        [comparison.labels[name], len(comparison.runs[name]), *own.mean(axis=0)]
-        + [float(paper[name][column]) for column in ("avg_uas", "avg_las")]
+        [
+            comparison.labels[name],
+            len(comparison.runs[name]),
+            *own.mean(axis=0),
+            float(paper[name]["avg_uas"]),
+            float(paper[name]["avg_las"]),
+        ]
         for name, own in comparison.scores.items()
     ]
     caption = (

@@ -74,7 +74,5 @@ function(encoder, decoder, positions='undirected')
   else training(model, epochs=1000, rate=null, batch_words=17 * (if is_rnn then 32 else 80)) + {
     trainer+: {
       optimizer: { type: 'adam', lr: if is_rnn then 1e-3 else 1e-4, betas: [0.9, 0.9], eps: 1e-4 },
-      learning_rate_scheduler: if environment.dev_data == '' then null
-      else { type: 'reduce_on_plateau', mode: 'max', factor: 0.75, patience: 105 },
     },
   }

@@ -1,6 +1,7 @@
 """Choosing a command, and turning failures into messages and exit statuses."""
 
 import argparse
+import gc
 import logging
 import os
 import signal
@@ -89,4 +90,9 @@ def run_process() -> None:
     logger.propagate = False
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(main())
+    # Imports make many objects that live to the end. Searching them for cycles, on the way in and on
+    # the way out, would be a quarter of a short run.
+    gc.set_threshold(500_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

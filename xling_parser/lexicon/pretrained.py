@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
@@ -18,6 +19,11 @@ logger = logging.getLogger(__name__)
 
 # A longer word is a URL or noise, and its first pieces say as much.
 MAX_WORD_PIECES = 16
+_SPACE_MARK = "\u2581"
+# Thai, Lao, Myanmar, Khmer, kana, Han and their punctuation.
+_SPACELESS_SCRIPT = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f]"
+)
 
 
 class Pieces(NamedTuple):
@@ -105,12 +111,17 @@ class Pretrained:
 
     def split(self, forms: Sequence[str]) -> Pieces:
         """A form that has no pieces, such as a zero-width space, gets the unknown piece."""
-        encode = self.tokenizer.encode
         unknown = [self.tokenizer.token_to_id("<unk>") or self.tokenizer.token_to_id("[UNK]") or 0]
         words = [
-            encode(unicodedata.normalize("NFC", form), add_special_tokens=False).ids[:MAX_WORD_PIECES]
-            or unknown
-            for form in forms
+            self._piece_ids(unicodedata.normalize("NFC", form))[:MAX_WORD_PIECES] or unknown for form in forms
         ]
         ids = np.array([piece for word in words for piece in word], np.int64)
         return Pieces(ids, np.cumsum([0, *map(len, words)]))
+
+    def _piece_ids(self, form: str) -> list[int]:
+        tokenizer = self.tokenizer
+        encoding = tokenizer.encode(form, add_special_tokens=False)
+        # SentencePiece puts a space before each word, which it has never met in these scripts.
+        if _SPACELESS_SCRIPT.match(form) and "".join(encoding.tokens).startswith(_SPACE_MARK):
+            return [piece.id for piece in tokenizer.model.tokenize("".join(encoding.tokens)[1:])]
+        return list(encoding.ids)

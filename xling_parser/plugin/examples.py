@@ -14,6 +14,7 @@ from xling_parser.treebank.tags import ROOT_TAG
 from xling_parser.word_order.linearize import Linearizer
 from xling_parser.word_order.profile import Profile
 from xling_parser.word_order.rewrite import DEPRELS, Trees
+from xling_parser.word_order.slots import SLOTS
 
 
 class Examples(NamedTuple):
@@ -24,7 +25,7 @@ class Examples(NamedTuple):
     heads: np.ndarray
     labels: np.ndarray  # -1 where there is none to learn
     sources: np.ndarray  # the word, counted through the given sentences, whose vector stands here
-    leanings: np.ndarray  # (batch, slot)
+    leanings: np.ndarray  # (batch, leaning)
 
 
 class ExampleMaker:
@@ -70,7 +71,10 @@ class ExampleMaker:
         if self._linearize:
             trees, sources, leanings = self._linearize(trees, leanings)
         leanings = leanings + np.random.normal(0, self._noise, leanings.shape)
-        leanings *= np.random.random((len(leanings), 1)) >= self._dropout
+        draws = np.random.random(len(leanings))
+        # An estimate starts out knowing the function words but not the order.
+        leanings[draws < self._dropout, : len(SLOTS)] = 0
+        leanings[draws < self._dropout / 2] = 0
         batch = Batch.of(trees.offsets, np.arange(len(excerpts)))
         return Examples(
             batch.pad(trees.upos, ROOT_TAG),

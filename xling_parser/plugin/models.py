@@ -26,7 +26,7 @@ from xling_parser.runtime.engine import Decoding, Engine
 from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.block import Block
-from xling_parser.word_order.slots import SLOTS
+from xling_parser.word_order.profile import LEANING_COUNT
 
 # Stored with the weights. Raise it, and migrate, when their names or meaning change.
 ARCHIVE_VERSION = 1
@@ -66,7 +66,7 @@ class DependencyParser(Model):
                 raise ConfigurationError("fine_tune needs a lexicon of the type backbone")
             self.tuned = TunedBackbone(self.lexicon)
         word_inputs = WordInputs(
-            self.lexicon.dim if self.lexicon else 0, len(SLOTS) * reads_profile, **inputs
+            self.lexicon.dim if self.lexicon else 0, LEANING_COUNT * reads_profile, **inputs
         )
         if word_inputs.output_dim != encoder.get_input_dim():
             raise ConfigurationError(

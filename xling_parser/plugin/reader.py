@@ -11,6 +11,7 @@ from xling_parser.plugin.fields import Excerpt
 from xling_parser.treebank.annotation import gold_heads
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.files import StrPath
 from xling_parser.treebank.tags import NO_TAG
 from xling_parser.treebank.tokens import blocks_of_words
 
@@ -32,7 +33,7 @@ class ConlluReader(DatasetReader):
         super().__init__(**kwargs)
         self._for_training, self._words_per_file = for_training, words_per_file
 
-    def _read(self, file_path: str | Sequence[str]) -> Iterator[Instance]:
+    def _read(self, file_path: StrPath | Sequence[str]) -> Iterator[Instance]:
         for path in _expand(file_path):
             yield from self._read_file(path)
 
@@ -57,8 +58,10 @@ class ConlluReader(DatasetReader):
         return Excerpt(block, 0).to_instance()
 
 
-def _expand(paths: str | Sequence[str]) -> Iterator[str]:
-    if isinstance(paths, str):
+def _expand(paths: StrPath | Sequence[str]) -> Iterator[str]:
+    if isinstance(paths, os.PathLike):
+        paths = [os.fspath(paths)]
+    elif isinstance(paths, str):
         paths = [paths] if os.path.exists(paths) else [path.strip() for path in paths.split(",")]
     for path in paths:
         # A pattern that matches nothing is opened as it is, which names it in the error.

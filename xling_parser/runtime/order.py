@@ -5,9 +5,10 @@ import numpy as np
 from xling_parser.runtime.engine import Engine
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.batches import ranges
+from xling_parser.treebank.tags import ROOT_TAG
 from xling_parser.word_order.passages import passage_bounds
-from xling_parser.word_order.profile import Profile
-from xling_parser.word_order.slots import SLOTS, count_sides, slot_table
+from xling_parser.word_order.profile import LEANING_COUNT, Profile
+from xling_parser.word_order.slots import SLOTS, count_sides
 
 # A shorter passage would only confirm the parser's first guess about it.
 MIN_PASSAGE_WORDS = 100
@@ -17,9 +18,9 @@ _ROUNDS = 2
 
 
 def estimate_leanings(engine: Engine, words: Words) -> np.ndarray:
-    """For each sentence, the profile of the passage in one language that it is part of. Shape: (sentence, slot)"""
+    """For each sentence, the profile of the passage in one language that it is part of. Shape: (sentence, leaning)"""
     lengths = np.diff(words.offsets)
-    leanings = np.zeros((len(lengths), len(SLOTS)), np.float32)
+    leanings = np.zeros((len(lengths), LEANING_COUNT), np.float32)
     if len(words.upos) < MIN_PASSAGE_WORDS:
         return leanings
     bounds = passage_bounds(words.upos, words.offsets)
@@ -28,15 +29,20 @@ def estimate_leanings(engine: Engine, words: Words) -> np.ndarray:
         for start, stop in zip(bounds, bounds[1:], strict=False)
         if words.offsets[stop] - words.offsets[start] >= MIN_PASSAGE_WORDS
     ]
-    slots = slot_table(engine.deprels)
+    tag_counts = [
+        np.bincount(words.upos[words.offsets[start] : words.offsets[stop]], minlength=ROOT_TAG)
+        for start, stop in passages
+    ]
+    for (start, stop), tags in zip(passages, tag_counts, strict=True):
+        leanings[start:stop] = Profile.from_counts(np.zeros((len(SLOTS), 2)), tags).leanings
     for round_number in range(_ROUNDS if passages else 0):
         samples = [_sample(lengths, start, stop, round_number) for start, stop in passages]
         prediction = engine.predict(words._replace(leanings=leanings), sentences=np.concatenate(samples))
-        for (start, stop), sample in zip(passages, samples, strict=True):
+        for (start, stop), sample, tags in zip(passages, samples, tag_counts, strict=True):
             places = ranges(words.offsets[sample], lengths[sample])
-            is_before = ranges(np.ones_like(sample), lengths[sample]) < prediction.heads[places]
-            counts = count_sides(slots[prediction.deprels.ids[places], words.upos[places]], is_before)
-            leanings[start:stop] = Profile.from_counts(counts).leanings
+            deprels = prediction.deprels._replace(ids=prediction.deprels.ids[places])
+            counts = count_sides(words.upos[places], prediction.heads[places], deprels, lengths[sample])
+            leanings[start:stop] = Profile.from_counts(counts, tags).leanings
     return leanings
 
 

@@ -46,7 +46,7 @@ class Words(NamedTuple):
     upos: np.ndarray  # (word,)
     offsets: np.ndarray  # (sentence + 1,)
     vectors: Any = None  # (word, feature), if the model reads words
-    leanings: Any = None  # (sentence, slot), if the model reads profiles
+    leanings: Any = None  # (sentence, leaning), if the model reads profiles
 
     def part(self, start: int, stop: int) -> "Words":
         """The sentences from `start` up to `stop`."""

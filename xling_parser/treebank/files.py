@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
@@ -27,17 +27,35 @@ def display_name(path: StrPath) -> str:
 
 def read_chunks(path: StrPath) -> Iterator[bytes]:
     """Yield a file as runs of whole lines: valid UTF-8, each line ended by LF. `-` is standard input."""
+    return whole_lines(read_pieces(path))
+
+
+def read_pieces(path: StrPath) -> Iterator[bytes]:
+    """As `read_chunks`, but cut anywhere: a whole corpus of raw text may be one line."""
     opener = _COMPRESSORS.get(Path(path).suffix.lower(), open)
     line = 1
     with sys.stdin.buffer if path == STDIN else opener(path, "rb") as binary:
         # Escaping undecodable bytes defers the error to `to_utf8`, which knows the line.
         stream = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="surrogateescape")
         try:
-            while text := stream.read(_CHUNK_CHARACTERS) + stream.readline():
-                yield to_utf8(text if text.endswith("\n") else text + "\n", display_name(path), line)
+            while text := stream.read(_CHUNK_CHARACTERS):
+                yield to_utf8(text, display_name(path), line)
                 line += text.count("\n")
         except (EOFError, lzma.LZMAError, gzip.BadGzipFile, zlib.error) as error:
             raise InputError(path, None, f"the compressed file is damaged: {error}") from None
+
+
+def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Re-cut pieces at line ends, ending the last line if need be."""
+    held: list[bytes] = []
+    for piece in pieces:
+        lines, end, rest = piece.rpartition(b"\n")
+        if end:
+            yield b"".join([*held, lines, end])
+            held = []
+        held.append(rest)
+    if any(held):
+        yield b"".join([*held, b"\n"])
 
 
 def to_utf8(text: str, name: str, first_line: int = 1) -> bytes:

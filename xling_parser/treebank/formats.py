@@ -1,19 +1,13 @@
 """Reading a file as CoNLL-U, as tokens or as raw text, and telling which it is."""
 
 import io
-import lzma
 import re
-import sys
-import zlib
-from collections.abc import Iterable, Iterator
-from gzip import BadGzipFile
+from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 
 from xling_parser.treebank import files
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.conllu import scan_conllu
-from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.tags import UPOS_IDS
 
 FORMATS = ("conllu", "tokens", "text")
@@ -36,18 +30,18 @@ def read_blocks(path: files.StrPath, format: str | None = None, first_id: int = 
 
 
 def _read_blocks(path: files.StrPath, format: str | None, first_id: int) -> Iterator[Block]:
-    name, pieces = files.display_name(path), _read_pieces(path)
+    name, pieces = files.display_name(path), files.read_pieces(path)
     if format is None:
         # A pipe cannot be opened again, so what was looked at is put back.
         opening = next(pieces, b"")
         pieces = chain([opening], pieces)
         format = "conllu" if _CONLLU_NAME.search(name) or _looks_like_conllu(opening) else "text"
     if format == "conllu":
-        yield from scan_conllu(_whole_lines(pieces), name)
+        yield from scan_conllu(files.whole_lines(pieces), name)
     elif format == "tokens":
         from xling_parser.treebank.tokens import blocks_of_token_lines
 
-        yield from blocks_of_token_lines(_whole_lines(pieces), name, first_id)
+        yield from blocks_of_token_lines(files.whole_lines(pieces), name, first_id)
     else:
         from xling_parser.treebank.text import blocks_of_text_pieces
 
@@ -66,29 +60,3 @@ def _looks_like_conllu(opening: bytes) -> bool:
             is_row = start and (start[2] == "\t" or any(cell in UPOS_IDS for cell in cells[2:5]))
             return bool(is_row) or line.count("\t") == 9
     return False
-
-
-def _read_pieces(path: files.StrPath) -> Iterator[bytes]:
-    """As `files.read_chunks`, but cut anywhere: a whole corpus of raw text may be one line."""
-    opener = files._COMPRESSORS.get(Path(path).suffix.lower(), open)
-    line = 1
-    with sys.stdin.buffer if path == files.STDIN else opener(path, "rb") as binary:
-        stream = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="surrogateescape")
-        try:
-            while text := stream.read(files._CHUNK_CHARACTERS):
-                yield files.to_utf8(text, files.display_name(path), line)
-                line += text.count("\n")
-        except (EOFError, lzma.LZMAError, BadGzipFile, zlib.error) as error:
-            raise InputError(path, None, f"the compressed file is damaged: {error}") from None
-
-
-def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    held: list[bytes] = []
-    for piece in pieces:
-        lines, end, rest = piece.rpartition(b"\n")
-        if end:
-            yield b"".join([*held, lines, end])
-            held = []
-        held.append(rest)
-    if any(held):
-        yield b"".join([*held, b"\n"])

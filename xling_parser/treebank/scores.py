@@ -1,12 +1,13 @@
 """Attachment scores, as the paper computes them and as the official UD scorer does."""
 
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import tee, zip_longest
 
 import numpy as np
 
 from xling_parser.treebank.annotation import gold_heads
 from xling_parser.treebank.block import Block
+from xling_parser.treebank.bootstrap import Difference, paired_bootstrap
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.tags import UPOS_IDS, Field
@@ -114,3 +115,19 @@ def score(gold: Iterable[Block], predicted: Iterable[Block]) -> Tally:
     for gold_block, predicted_block in paired_blocks(gold, predicted):
         tally.add(gold_block, gold_heads(predicted_block), predicted_block.deprels)
     return tally
+
+
+def compare(gold: Iterable[Block], first: Iterable[Block], second: Iterable[Block]) -> dict[str, Difference]:
+    """Each score of `first` less that of `second`, with its paired bootstrap interval over sentences."""
+    counts = []
+    for pairs in zip(*map(paired_blocks, tee(gold), (first, second)), strict=True):
+        block = pairs[0][0]
+        # Shape: (word, convention, system, 3)
+        outcomes = np.stack([word_outcomes(block, gold_heads(b), b.deprels) for _, b in pairs], axis=1)
+        outcomes = np.stack([outcomes & is_scored_by_paper(block)[:, None, None], outcomes], axis=1)
+        counts.append(np.add.reduceat(outcomes, block.offsets[:-1], dtype=np.int64))
+    return {
+        f"{convention}_{measure}": paired_bootstrap(part[:, 0, 0], part[:, 0, column], part[:, 1, column])
+        for convention, part in zip(DESCRIPTIONS, np.concatenate(counts).swapaxes(0, 1), strict=True)
+        for column, measure in enumerate(("uas", "las"), 1)
+    }

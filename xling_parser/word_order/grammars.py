@@ -12,8 +12,8 @@ FREE_ORDER_SHARE = 0.35
 # The chance that a relation's usual side is before its head, in verb-final and in other grammars.
 USUALLY_BEFORE = {
     "nsubj": (0.98, 0.85), "obj": (0.97, 0.03), "ccomp": (0.6, 0.02), "aux": (0.12, 0.95),
-    "mark": (0.35, 0.97), "case": (0.15, 0.88), "nmod": (0.85, 0.22), "amod": (0.8, 0.55),
-    "det": (0.85, 0.8), "nummod": (0.85, 0.88), "acl": (0.65, 0.1), "compound": (0.9, 0.5),
+    "mark": (0.35, 0.97), "case": (0.15, 0.88), "nmod": (0.85, 0.1), "amod": (0.8, 0.55),
+    "det": (0.85, 0.8), "nummod": (0.85, 0.88), "acl": (0.65, 0.1), "nmod/bare": (0.92, 0.35),
     "obj/PRON": (0.98, 0.4), "nmod/PRON": (0.92, 0.6), "nsubj/PRON": (0.98, 0.95),
 }  # fmt: skip
 # Relations that take the usual side of another, and the chance that they do.
@@ -23,28 +23,37 @@ RANGES = {"advcl": ((0.6, 1.0), (0.1, 0.5)), "advmod": ((0.85, 1.0), (0.4, 0.9))
 # Relations that free word order moves.
 MOBILE = ("nsubj", "obj", "obl", "ccomp", "xcomp", "aux", "cop", "nmod", "amod", "nsubj/PRON", "obj/PRON")
 
-# Ways in which languages differ beyond order: the chance that a grammar has the habit, in verb-final
-# and in other grammars, and the least share of the occasions on which it then acts.
-HABITS = {
-    "drop_det": (0.7, 0.5, 0.7),
-    "drop_case": (0.4, 0.25, 0.5),
-    "drop_genitive": (0.3, 0.4, 0.3),
-    "drop_aux": (0.35, 0.4, 0.5),
-    "drop_cop": (0.35, 0.25, 0.5),
-    "drop_mark": (0.4, 0.15, 0.5),
-    "drop_infinitive_mark": (0.7, 0.65, 0.7),
-    "drop_subject": (0.7, 0.6, 0.5),
-    "drop_punct": (0.05, 0.05, 1.0),
-    "add_subject_case": (0.35, 0.02, 0.5),
-    "add_object_case": (0.4, 0.1, 0.2),
-    "add_genitive": (0.3, 0.4, 0.5),
-    "add_aux": (0.3, 0.03, 0.4),
-    "add_det": (0.05, 0.25, 0.3),
-    "compound_as_nmod": (0.6, 0.85, 0.7),
-    "name_as_flat": (0.5, 0.9, 0.7),
-    "possessive_as_det": (0.3, 0.6, 1.0),
-    "particle_as_adposition": (0.7, 0.7, 1.0),
+# How nouns show their role: by adpositions as in English or French, with an inflected genitive as in Russian or
+# Arabic, wholly by inflection as in Finnish, or with a particle on each as in Japanese. The chance of each type
+# in verb-final and in other grammars.
+MARKING_TYPES = ((0.15, 0.1, 0.4, 0.35), (0.42, 0.36, 0.2, 0.02))
+# For each habit, the chance that a grammar of each type has it, and the least share of occasions on which it acts.
+MARKING_HABITS = {
+    "drop_case": ((0, 0, 1, 0), 0.5),
+    "drop_genitive": ((0, 1, 1, 0), 0.5),
+    "add_subject_case": ((0, 0, 0, 1), 0.4),
+    "add_object_case": ((0.1, 0.1, 0, 1), 0.4),
+    "add_genitive": ((0.7, 0, 0, 1), 0.7),
+    "compound_as_nmod": ((0.7, 0.95, 1, 0.5), 0.85),
 }
+# The same for habits that go by order, in verb-final and in other grammars.
+ORDER_HABITS = {
+    "drop_det": ((0.8, 0.5), 0.7),
+    "drop_aux": ((0.35, 0.4), 0.5),
+    "drop_cop": ((0.35, 0.25), 0.5),
+    "drop_mark": ((0.4, 0.15), 0.5),
+    "drop_infinitive_mark": ((0.7, 0.65), 0.7),
+    "drop_subject": ((0.7, 0.6), 0.5),
+    "drop_punct": ((0.05, 0.05), 1.0),
+    "add_aux": ((0.3, 0.03), 0.4),
+    "add_det": ((0.05, 0.25), 0.3),
+    "add_reflexive": ((0.02, 0.35), 0.0),
+    "name_as_flat": ((0.5, 0.9), 0.7),
+    "possessive_as_det": ((0.3, 0.6), 1.0),
+    "det_as_pronoun": ((0.1, 0.1), 1.0),
+    "particle_as_adposition": ((0.7, 0.7), 1.0),
+}
+HABITS = (*MARKING_HABITS, *ORDER_HABITS)
 
 
 class Grammars(NamedTuple):
@@ -68,8 +77,10 @@ def sample_grammars(count: int, random: np.random.Generator) -> Grammars:
             is_loose = is_free & (slot in MOBILE)
             straying = np.where(is_loose, random.beta(1.2, 4, count), random.beta(0.5, 12, count))
             before[:, column] = np.where(sides[slot], 1 - straying, straying)
-    # Shape: (3, habit)
-    table = np.array(list(HABITS.values())).T
-    shape = count, len(HABITS)
-    habits = (random.random(shape) < table[kind]) * random.uniform(table[2], 1, shape)
-    return Grammars(before, habits, np.where(is_free, 2.0, 0.7) * random.random(count) * 2)
+    marking = (random.random((count, 1)) >= np.cumsum(MARKING_TYPES, axis=1)[kind, :-1]).sum(axis=1)
+    habits = [
+        (random.random(count) < np.take(chances, types)) * random.uniform(least, 1, count)
+        for table, types in ((MARKING_HABITS, marking), (ORDER_HABITS, kind))
+        for chances, least in table.values()
+    ]
+    return Grammars(before, np.stack(habits, axis=1), np.where(is_free, 4.0, 1.4) * random.random(count))

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from xling_parser.treebank.tags import ROOT_TAG, UPOS_IDS
-from xling_parser.word_order.grammars import sample_grammars
+from xling_parser.treebank.tags import ROOT_TAG
+from xling_parser.word_order.function_words import function_word_rates
+from xling_parser.word_order.grammars import Grammars, sample_grammars
+from xling_parser.word_order.profile import to_leanings
 from xling_parser.word_order.rewrite import (
     DEPREL,
     DEPRELS,
@@ -19,7 +21,7 @@ from xling_parser.word_order.rewrite import (
     Trees,
     rewrite,
 )
-from xling_parser.word_order.slots import slot_table
+from xling_parser.word_order.slots import SLOTS, slot_table
 
 # How far from its head a dependent tends to stand, when it comes before and when after.
 _USUAL_RANK = (6, 6)
@@ -31,21 +33,23 @@ _RANKS = {
     "cc": (30, 30), "discourse": (25, 25), "vocative": (25, 25), "conj": (35, 35), "list": (35, 35),
     "parataxis": (40, 40), "punct": (50, 50),
 }  # fmt: skip
+_BARE, _BARE_RANK = SLOTS.index("nmod/bare"), 3.5
 _FIXED_BELOW, _FIXED_FROM = 2, 12
-_PUNCT, _FLAT, _COMPOUND = map(DEPRELS.index, ("punct", "flat", "compound"))
-_VERB = UPOS_IDS["VERB"]
+_PUNCT, _FLAT, _CASE, _NMOD = map(DEPRELS.index, ("punct", "flat", "case", "nmod"))
 _POOL_SIZE = 4096
+# Sentences share a grammar, so that there is enough text to count its function words in.
+_WORDS_PER_GRAMMAR = 200
 
 
 class Linearized(NamedTuple):
     trees: Trees
     sources: np.ndarray  # (word,) the given word whose vector each word takes
-    leanings: np.ndarray  # (sentence, slot)
+    leanings: np.ndarray  # (sentence, leaning)
 
 
 class Linearizer:
     """
-    Re-linearises `share` of the sentences, each under its own grammar.
+    Re-linearises `share` of the sentences, under grammars drawn afresh for each batch.
 
     `deprels` names the numbers in `Trees.deprels`, and starts with `DEPRELS`.
     """
@@ -59,22 +63,24 @@ class Linearizer:
     def __call__(self, trees: Trees, leanings: np.ndarray) -> Linearized:
         """`leanings` are those of the sentences as they stand."""
         count = len(leanings)
+        grammar_count = 1 + int(len(trees.upos) * self._share / _WORDS_PER_GRAMMAR)
         # Grammars are sampled many at a time, as NumPy is slow on few.
-        if self._drawn + count > _POOL_SIZE:
-            self._pool, self._drawn = sample_grammars(max(count, _POOL_SIZE), self._random), 0
-        before, habits, scrambling = (part[self._drawn : self._drawn + count] for part in self._pool)
-        self._drawn += count
+        if self._drawn + grammar_count > _POOL_SIZE:
+            self._pool, self._drawn = sample_grammars(max(grammar_count, _POOL_SIZE), self._random), 0
+        groups = np.arange(count) % grammar_count
+        grammars = Grammars(*(part[self._drawn + groups] for part in self._pool))
+        self._drawn += grammar_count
         is_chosen = self._random.random(count) < self._share
-        output, offsets = (
-            np.empty((4, MOST_GROWTH * len(trees.upos)), np.int64),
-            np.zeros(count + 1, np.int64),
-        )
-        seed = self._random.integers(2**31)
-        _linearize(
-            *trees, is_chosen, before, habits, scrambling, self._slots, self._ranks, seed, output, offsets
-        )
+        output = np.empty((4, MOST_GROWTH * len(trees.upos)), np.int64)
+        offsets, seed = np.zeros(count + 1, np.int64), self._random.integers(2**31)
+        _linearize(*trees, is_chosen, *grammars, self._slots, self._ranks, seed, output, offsets)
         sources, upos, heads, deprels = output[:, : offsets[-1]]
-        leanings = np.where(is_chosen[:, None], 2 * before - 1, leanings).astype(np.float32)
+
+        lengths = np.diff(offsets)
+        cells = np.repeat(groups, lengths) * ROOT_TAG + upos
+        tag_counts = np.bincount(cells, np.repeat(is_chosen, lengths), grammar_count * ROOT_TAG)
+        rates = function_word_rates(tag_counts.reshape(-1, ROOT_TAG))[groups]
+        leanings = np.where(is_chosen[:, None], to_leanings(grammars.before, rates), leanings)
         return Linearized(Trees(upos, heads, deprels, offsets), sources, leanings)
 
 
@@ -83,19 +89,21 @@ def _stations(
     words: np.ndarray, count: int, before: np.ndarray, scrambling: float, slots: np.ndarray, ranks: np.ndarray
 ) -> np.ndarray:
     """Where each word stands among its siblings: negative before the head, and further out when larger."""
-    stations = np.zeros(count)
+    stations, has_case = np.zeros(count), np.zeros(count, np.int64)
+    for word in range(count):
+        if words[word, HEAD] >= 0 and words[word, DEPREL] == _CASE:
+            has_case[words[word, HEAD]] = 1
     for word in range(count):
         head, deprel = words[word, HEAD], words[word, DEPREL]
         if head < 0:
             continue
         step = words[word, PLACE] - words[head, PLACE]
-        slot = slots[deprel, words[word, TAG]]
-        # A verb's particle is no compound in the profile's sense.
-        if slot < 0 or deprel == _COMPOUND and words[head, TAG] == _VERB:
+        slot = slots[deprel, words[word, TAG], has_case[word]]
+        if slot < 0:
             is_before = step < 0 and deprel != _FLAT
         else:
             is_before = np.random.random() < before[slot]
-        rank = ranks[deprel, 0 if is_before else 1]
+        rank = _BARE_RANK if slot == _BARE and deprel == _NMOD else ranks[deprel, 0 if is_before else 1]
         if _FIXED_BELOW <= rank < _FIXED_FROM:
             rank = min(max(rank + scrambling * np.random.randn(), _FIXED_BELOW), _FIXED_FROM - 1.0)
         rank += abs(step) / (abs(step) + 20)

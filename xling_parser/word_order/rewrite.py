@@ -22,9 +22,10 @@ _ADP, _AUX_TAG, _DET_TAG, _NOUN, _PART, _PRON, _PROPN, _VERB = (
     UPOS_IDS[tag] for tag in ("ADP", "AUX", "DET", "NOUN", "PART", "PRON", "PROPN", "VERB")
 )
 (
-    _DROP_DET, _DROP_CASE, _DROP_GENITIVE, _DROP_AUX, _DROP_COP, _DROP_MARK, _DROP_INFINITIVE_MARK,
-    _DROP_SUBJECT, _DROP_PUNCT, _ADD_SUBJECT_CASE, _ADD_OBJECT_CASE, _ADD_GENITIVE, _ADD_AUX, _ADD_DET,
-    _COMPOUND_AS_NMOD, _NAME_AS_FLAT, _POSSESSIVE_AS_DET, _PARTICLE_AS_ADPOSITION,
+    _DROP_CASE, _DROP_GENITIVE, _ADD_SUBJECT_CASE, _ADD_OBJECT_CASE, _ADD_GENITIVE, _COMPOUND_AS_NMOD,
+    _DROP_DET, _DROP_AUX, _DROP_COP, _DROP_MARK, _DROP_INFINITIVE_MARK, _DROP_SUBJECT, _DROP_PUNCT,
+    _ADD_AUX, _ADD_DET, _ADD_REFLEXIVE, _NAME_AS_FLAT, _POSSESSIVE_AS_DET, _DET_AS_PRONOUN,
+    _PARTICLE_AS_ADPOSITION,
 ) = range(len(HABITS))  # fmt: skip
 
 # The columns of a table of words.
@@ -80,10 +81,11 @@ def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarr
     Return the new number of rows. A dropped word keeps its row, with the head -2.
     """
     length = count
-    has_child, has_det = np.zeros(length, np.bool_), np.zeros(length, np.bool_)
+    has_child, has_det, has_object = np.zeros((3, length), np.bool_)
     for word in range(length):
         if words[word, HEAD] >= 0:
             has_child[words[word, HEAD]] = True
+            has_object[words[word, HEAD]] |= words[word, DEPREL] == _OBJ
             has_det[words[word, HEAD]] |= words[word, DEPREL] == _DET or words[word, TAG] == _PRON
     for word in range(length):
         tag, head, deprel = words[word, TAG], words[word, HEAD], words[word, DEPREL]
@@ -91,6 +93,10 @@ def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarr
             has_child[word] = True
             for _ in range(1 + _acts(0.4)):
                 count = _attach(words, count, word, _AUX_TAG, _AUX, lenders)
+        elif tag == _VERB and not has_object[word] and _acts(habits[_ADD_REFLEXIVE] / 2):
+            has_child[word] = True
+            count = _attach(words, count, word, _PRON, _EXPL, lenders)
+            words[count - 1, PLACE] += 2 * _acts(0.3)
         if head < 0:
             continue
         habit = _dropping_habit(tag, deprel, words[head, DEPREL])
@@ -103,6 +109,8 @@ def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarr
             words[word, TAG] = _ADP
         elif tag == _PRON and deprel == _NMOD and not has_child[word] and _acts(habits[_POSSESSIVE_AS_DET]):
             words[word, TAG], words[word, DEPREL] = _DET_TAG, _DET
+        elif deprel == _DET and _acts(habits[_DET_AS_PRONOUN]):
+            words[word, TAG] = _PRON
         elif deprel == _COMPOUND and tag == _PROPN and words[head, TAG] == _PROPN:
             if not has_child[word] and _acts(habits[_NAME_AS_FLAT]):
                 words[word, DEPREL] = _FLAT

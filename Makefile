@@ -1,0 +1,53 @@
+PYTHON ?= python3.11
+VENV ?= .venv
+BIN := $(VENV)/bin
+PLUGIN := --include-package xling_parser
+# Without a GPU, take the CPU build of torch: from PIP_FIND_LINKS if it is there, else from PyTorch's own index.
+CPU_TORCH := $(if $(shell command -v nvidia-smi),,$(if $(filter Linux,$(shell uname)),yes))
+CPU_FLAGS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS) -c constraints-cpu.txt,--torch-backend cpu)
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -e ".[train,test]"
+
+.PHONY: install demo test lint wheel-check
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+	$(if $(CPU_TORCH),$(INSTALL) $(CPU_FLAGS) ||) $(INSTALL)
+	touch $@
+
+demo: install
+	rm -rf runs/demo && mkdir -p runs/demo
+	@echo "== A shipped model parses verb-first Welsh and verb-last Japanese"
+	for language in cy ja; do \
+	  $(BIN)/xling parse --model fast-en examples/$$language.conllu -o runs/demo/$$language.conllu && \
+	  $(BIN)/xling draw runs/demo/$$language.conllu -s 1 && \
+	  $(BIN)/xling score examples/$$language.conllu runs/demo/$$language.conllu | head -n 3 || exit 1; \
+	done
+	@echo "== AllenNLP trains a toy model on the English examples, then parses and scores other languages"
+	LEXICON=none $(BIN)/allennlp train training_configs/selfatt_graph.jsonnet -s runs/demo/model $(PLUGIN) \
+	  -o '{"trainer.num_epochs": 60}' > runs/demo/train.log 2>&1 || { tail -n 20 runs/demo/train.log; exit 1; }
+	$(BIN)/allennlp predict runs/demo/model/model.tar.gz examples/fr.conllu --use-dataset-reader --silent \
+	  --output-file runs/demo/fr.conllu $(PLUGIN) > runs/demo/predict.log
+	$(BIN)/allennlp evaluate runs/demo/model/model.tar.gz examples/fr.conllu,examples/fi.conllu,examples/ja.conllu \
+	  $(PLUGIN) 2>&1 | grep -o 'examples/.*  paper_uas.*'
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Build the wheel, install it away from the checkout, and parse with it offline.
+wheel-check: install
+	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place" build' EXIT; \
+	$(BIN)/uv build --quiet --wheel --out-dir "$$place"; \
+	$(PYTHON) -m venv "$$place/venv"; cp examples/ja.conllu "$$place"; \
+	(cd "$$place"; venv/bin/pip install --quiet ./*.whl; \
+	 HF_HUB_OFFLINE=1 venv/bin/xling parse ja.conllu -o parsed.conllu; \
+	 venv/bin/xling score ja.conllu parsed.conllu --json > /dev/null; \
+	 if venv/bin/xling export none -o none 2> message; then exit 1; fi; grep -q 'train.*extra' message)

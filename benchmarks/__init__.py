@@ -1,0 +1,1 @@
+"""Speed and accuracy, ours beside the peers'. See docs/performance.md."""

@@ -1,0 +1,102 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import xling_parser
+from xling_parser import InputError
+from xling_parser.compute import Compute, in_half_precision
+from xling_parser.runtime.model import SHIPPED, model_folder
+
+
+@pytest.fixture(scope="module")
+def accurate():
+    """The default parser, once its backbone is at hand."""
+    parser = xling_parser.load()
+    try:
+        parser.parse([["a"]])
+    except InputError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("the backbone cannot be downloaded")
+    return parser
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_shipped_models_are_small_and_hold_data_alone(name):
+    paths = list(model_folder(name).iterdir())
+    assert {path.suffix for path in paths} == {".json", ".onnx"}
+    assert sum(path.stat().st_size for path in paths) <= 5_000_000
+    xling_parser.load(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("encode.onnx", lambda data: data[:-9] + b"\1" + data[-8:], "encode.onnx: the file is damaged"),
+        ("model.json", lambda data: data[:40], "model.json: the model is damaged"),
+        (
+            "model.json",
+            lambda data: json.dumps(json.loads(data) | {"version": 2}).encode(),
+            "upgrade xling_parser",
+        ),
+    ],
+)
+def test_damaged_and_newer_models_are_refused(tmp_path, name, damage, message):
+    folder = shutil.copytree(model_folder("fast"), tmp_path / "model")
+    (folder / name).write_bytes(damage((folder / name).read_bytes()))
+    with pytest.raises(InputError, match=message):
+        xling_parser.load(folder)
+
+
+def test_the_half_precision_graph_for_gpus_is_close_to_the_full_one():
+    graph = (model_folder("fast") / "arcs.onnx").read_bytes()
+    full, half = (Compute(1).session(version) for version in (graph, in_half_precision(graph)))
+    encoded = (
+        Compute(1)
+        .session(str(model_folder("fast") / "encode.onnx"))
+        .run(
+            None,
+            {
+                "input0": np.ones((1, 5), int),
+                "input1": np.ones((1, 5), bool),
+                "input2": np.zeros((1, 25), "f"),
+            },
+        )[0]
+    )
+    np.testing.assert_allclose(
+        half.run(None, {"input0": encoded}), full.run(None, {"input0": encoded}), atol=0.1
+    )
+
+
+def test_untagged_words_and_raw_text_are_tagged_and_parsed(accurate, inputs):
+    [sentence] = accurate.parse_file(inputs / "untagged.conllu")
+    assert [(word.upos, word.head) for word in sentence.words] == [("DET", 2), ("NOUN", 3), ("VERB", 0)]
+    first, second = accurate.parse_text("Der Hund schläft. Katten sover på soffan.")
+    assert [word.deprel for word in first.words] == ["det", "nsubj", "root", "punct"]
+    assert second.metadata["text"] == "Katten sover på soffan."
+
+
+def test_given_tags_stay_beside_predicted_ones(accurate):
+    [sentence] = accurate.parse([[("Les", "X"), "chiens", "aboient"]])
+    assert [word.upos for word in sentence.words] == ["X", "NOUN", "VERB"]
+
+
+def validate(*paths):
+    command = [Path(sys.executable).with_name("udvalidate"), "--lang", "ud", "--level", "2", *paths]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_output_passes_the_official_validator(accurate, examples, tmp_path):
+    text = "".join(
+        (examples / f"{name}.conllu").read_text("utf-8") for name in ("fr", "fi", "ja", "cy", "tr")
+    )
+    confident = accurate.with_options(confidence=True)
+    sentences = confident.parse_conllu(text) + confident.parse_text("猫が寝ている。\n\nIl  pleut,\u00a0non?")
+    (tmp_path / "out.conllu").write_text("".join(map(str, sentences)), "utf-8")
+    result = validate(tmp_path / "out.conllu")
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from xling_parser.treebank.columns import Column
+from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.tags import UPOS
+from xling_parser.trees.constraints import find_fault
+from xling_parser.word_order import linearize
+from xling_parser.word_order.grammars import HABITS, Grammars
+from xling_parser.word_order.profile import LEANING_COUNT
+from xling_parser.word_order.rewrite import DEPRELS, Trees
+from xling_parser.word_order.slots import SLOTS, count_sides
+
+
+def setup(path, share=1.0):
+    block = next(read_conllu(path))
+    deprels = list(dict.fromkeys([*DEPRELS, *block.deprels.values]))
+    trees = Trees(block.upos, block.heads, block.deprels.to_numbers(deprels.index), block.offsets)
+    linearizer = linearize.Linearizer(deprels, share, seed=0)
+    return block, deprels, trees, lambda: linearizer(trees, np.zeros((len(block), LEANING_COUNT)))
+
+
+def fix_grammar(monkeypatch, after=(), habits=()):
+    before, acts = [float(slot not in after) for slot in SLOTS], [float(habit in habits) for habit in HABITS]
+    grammars = Grammars(np.tile(before, (4096, 1)), np.tile(acts, (4096, 1)), np.zeros(4096))
+    monkeypatch.setattr(linearize, "sample_grammars", lambda *_: grammars)
+
+
+def arcs(trees, sources):
+    starts = np.repeat(trees.offsets[:-1], np.diff(trees.offsets))
+    heads = np.where(trees.heads > 0, sources[starts + trees.heads - 1], -1)
+    return set(zip(sources.tolist(), heads.tolist(), trees.deprels.tolist(), strict=True))
+
+
+def test_reordering_keeps_every_arc_and_follows_the_grammar(examples, monkeypatch):
+    after = ("case", "aux", "cop", "det")
+    fix_grammar(monkeypatch, after)
+    block, deprels, trees, draw = setup(examples / "en-train.conllu")
+    new, sources, leanings = draw()
+    assert arcs(new, sources) == arcs(trees, np.arange(block.word_count))
+    counts = count_sides(new.upos, new.heads, Column(new.deprels, deprels), np.diff(new.offsets))
+    assert [counts[index, int(slot not in after)] for index, slot in enumerate(SLOTS)] == [0] * len(SLOTS)
+    assert leanings[0, : len(SLOTS)].tolist() == [-1 if slot in after else 1 for slot in SLOTS]
+
+
+def test_a_japanese_like_grammar(inputs, monkeypatch):
+    fix_grammar(monkeypatch, ["case"], ["drop_det", "add_subject_case"])
+    new = setup(inputs / "gold.conllu")[3]().trees
+    assert [UPOS[tag] for tag in new.upos[: new.offsets[1]]] == [
+        "PROPN",
+        "ADP",
+        "NOUN",
+        "ADP",
+        "VERB",
+        "PUNCT",
+    ]
+    assert new.heads[:6].tolist() == [5, 1, 5, 3, 0, 5]
+
+
+@pytest.mark.parametrize("corpus", ["examples", "treebanks"])
+def test_sampled_grammars_give_fresh_projective_trees(request, corpus):
+    folder = request.getfixturevalue(corpus)
+    draw = setup(next(folder.glob("en-train.conllu" if corpus == "examples" else "ud-2.2/*/de_gsd-ud-dev*")))[
+        3
+    ]
+    results = [draw().trees for _ in range(5)]
+    assert len({trees.upos.tobytes() for trees in results}) == 5
+    for trees in results:
+        assert find_fault(trees.heads, trees.offsets) is None
+        for heads in np.split(trees.heads, trees.offsets[1:-1]):
+            low, high = np.sort([np.arange(1, len(heads) + 1), heads], axis=0)
+            assert (heads == 0).sum() == 1
+            assert not ((low[:, None] < low) & (low < high[:, None]) & (high[:, None] < high)).any()
+
+
+def test_sentences_that_are_not_chosen_stay_as_they_are(examples):
+    _, _, trees, draw = setup(examples / "en-train.conllu", share=0.0)
+    np.testing.assert_equal(tuple(draw().trees), tuple(trees))

@@ -1,0 +1,62 @@
+"""What commands share: their input files, their output and a progress bar."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import IO
+
+from xling_parser.lexicon.base import Progress, no_progress
+from xling_parser.treebank.block import Block
+from xling_parser.treebank.files import STDIN, write_whole
+from xling_parser.treebank.formats import FORMATS, read_blocks
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", default=[STDIN], help="the default, -, is standard input"
+    )
+    parser.add_argument(
+        "--input", choices=FORMATS, help="tokens is one sentence a line (default: conllu or text)"
+    )
+    parser.add_argument(
+        "--model",
+        metavar="NAME|PATH",
+        help="fast, accurate, fast-en, accurate-en or an exported folder (default: fast if tagged, else accurate)",
+    )
+    parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
+    parser.add_argument("--device", default="cpu", metavar="D", help="cpu (the default), cuda or cuda:N")
+
+
+def read_files(paths: Sequence[str], format: str | None) -> Iterator[Block]:
+    if paths.count(STDIN) > 1:
+        raise ValueError("standard input can be read only once")
+    # A misspelt name should stop the run before hours are spent on the files ahead of it.
+    for path in paths:
+        if path != STDIN:
+            os.stat(path)
+    sentences = 0
+    for path in paths:
+        for block in read_blocks(path, format, first_id=sentences + 1):
+            sentences += len(block)
+            yield block
+
+
+def open_output(path: str | None) -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(sys.stdout.buffer) if path in (None, STDIN) else write_whole(str(path))
+
+
+@contextmanager
+def progress_bar(*, is_wanted: bool = True) -> Iterator[Progress]:
+    """Counts words on standard error, if that is a terminal. A stream's length is not known in advance."""
+    if not (is_wanted and sys.stderr.isatty()):
+        yield no_progress
+        return
+    from rich import console, progress
+
+    columns = progress.BarColumn(), "{task.completed:,.0f} words", progress.TimeElapsedColumn()
+    screen = console.Console(stderr=True)
+    with progress.Progress(*columns, console=screen, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda words: bar.advance(task, words)

@@ -1,0 +1,110 @@
+"""Exported models: folders of ONNX graphs and one JSON file, which hold data and no code."""
+
+import hashlib
+import json
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xling_parser.compute import Compute
+from xling_parser.lexicon.base import Progress, create_lexicon, no_progress
+from xling_parser.runtime.annotate import Options, plan_decoding, read_words, write_prediction
+from xling_parser.runtime.engine import Engine
+from xling_parser.runtime.settings import ModelSettings
+from xling_parser.treebank.block import Block
+from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.files import StrPath
+
+FORMAT, VERSION = "xling-model", 1
+DESCRIPTION_FILE = "model.json"
+# A fine-tuned backbone is kept in this folder of the model's.
+TUNED_FOLDER = "backbone"
+SHIPPED = ("fast", "accurate", "fast-en", "accurate-en")
+
+
+def model_folder(name: StrPath) -> Path:
+    """The folder of a shipped model, or the one that `name` is."""
+    if name in SHIPPED:
+        return Path(__file__).with_name("models") / name
+    if Path(name).is_file() or Path(name, "model.tar.gz").exists():
+        raise InputError(
+            name, None, "not an exported model; `xling export` makes one from an AllenNLP archive"
+        )
+    if not Path(name, DESCRIPTION_FILE).exists():
+        cause = f"neither a folder with a {DESCRIPTION_FILE} nor one of the models {', '.join(SHIPPED)}"
+        raise InputError(name, None, cause)
+    return Path(name)
+
+
+def save_model(folder: Path, settings: ModelSettings, graphs: Mapping[str, bytes]) -> None:
+    for stage, graph in graphs.items():
+        (folder / f"{stage}.onnx").write_bytes(graph)
+    description = {
+        "format": FORMAT,
+        "version": VERSION,
+        "settings": asdict(settings),
+        "sha256": {stage: hashlib.sha256(graph).hexdigest() for stage, graph in graphs.items()},
+    }
+    (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=1) + "\n", "utf-8")
+
+
+def _read_model(folder: Path) -> tuple[ModelSettings, dict[str, bytes]]:
+    path = folder / DESCRIPTION_FILE
+    try:
+        description = json.loads(path.read_bytes())
+        is_readable = description["format"] == FORMAT and description["version"] <= VERSION
+        if is_readable:
+            settings = ModelSettings(**description["settings"])
+            digests = {stage: description["sha256"][stage] for stage in settings.stages}
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(path, None, f"the model is damaged ({error!r}); export or copy it again") from None
+    if not is_readable:
+        cause = f"the format is {description['format']} {description.get('version')}, but this program reads"
+        raise InputError(path, None, f"{cause} {FORMAT} {VERSION}; upgrade xling_parser")
+    graphs = {stage: (folder / f"{stage}.onnx").read_bytes() for stage in digests}
+    for stage, graph in graphs.items():
+        if hashlib.sha256(graph).hexdigest() != digests[stage]:
+            raise InputError(
+                folder / f"{stage}.onnx", None, "the file is damaged; export or copy the model again"
+            )
+    return settings, graphs
+
+
+class Model:
+    """An exported model, ready to parse. Several threads may call it at once."""
+
+    def __init__(self, name: StrPath, compute: Compute) -> None:
+        folder = model_folder(name)
+        settings, graphs = _read_model(folder)
+        # The networks are small, so threads do better on a block each. A backbone spreads one over them all.
+        self._sessions = {
+            stage: replace(compute, threads=1).session(graph) for stage, graph in graphs.items()
+        }
+        self._input_names = {stage: [i.name for i in s.get_inputs()] for stage, s in self._sessions.items()}
+        self.engine = Engine(settings, self._run)
+        lexicon = settings.lexicon
+        if lexicon and lexicon.get("model") == TUNED_FOLDER:
+            lexicon = lexicon | {"model": str(folder / TUNED_FOLDER)}
+        self.lexicon = create_lexicon(lexicon, compute) if lexicon else None
+        self._lexicon_lock = threading.Lock()
+
+    def _run(self, stage: str, *arrays: np.ndarray) -> Sequence[Any]:
+        outputs: Sequence[Any] = self._sessions[stage].run(
+            None, dict(zip(self._input_names[stage], arrays, strict=True))
+        )
+        return outputs
+
+    def annotate(self, block: Block, options: Options, progress: Progress = no_progress) -> Block:
+        """The block with its trees. `progress` hears of every word once."""
+        decoding, vectors = plan_decoding(self.engine, block, options), None
+        if self.lexicon:
+            with self._lexicon_lock:
+                vectors = self.lexicon.vectors(block, progress)
+        words = read_words(self.engine, block, vectors, options.order)
+        parsed = write_prediction(block, words.upos, self.engine.predict(words, decoding), decoding)
+        progress(0 if self.lexicon else block.word_count)
+        return parsed

@@ -33,6 +33,13 @@ demo: install
 	$(BIN)/allennlp evaluate runs/demo/model/model.tar.gz examples/fr.conllu,examples/fi.conllu,examples/ja.conllu \
 	  $(PLUGIN) 2>&1 | grep -o 'examples/.*  paper_uas.*'
 
+# Rebuild a shipped model, such as `make model-fast-en`. XLING_TREEBANKS holds ud-2.2/ and ud-2.16/.
+model-%: install
+	$(if $(XLING_TREEBANKS),,$(error XLING_TREEBANKS must name the folder of treebanks))
+	TRAIN_DATA="$(XLING_TREEBANKS)/ud-2.2/UD_English-EWT/en_ewt-ud-train.conllu*" DEV_DATA= OMP_NUM_THREADS=1 \
+	  $(BIN)/allennlp train training_configs/$(subst -,_,$*).jsonnet -s runs/$* --force $(PLUGIN)
+	$(BIN)/xling export runs/$*/model.tar.gz -o xling_parser/runtime/models/$* --half
+
 test: install
 	$(BIN)/pytest
 

@@ -1,1 +1,1 @@
-(import 'parts/conditioned.libsonnet').accurate(relinearize=0.7, epochs=20)
+(import 'parts/conditioned.libsonnet').accurate(relinearize=0.75, epochs=16)

@@ -94,7 +94,7 @@ def test_a_profile_is_estimated_saved_shown_and_used(xling, examples, tmp_path, 
     unparsed.write_text(without_trees((examples / "ja.conllu").read_text("utf-8")), "utf-8")
     shown = xling("order", unparsed, "-o", saved)[1]
     relations = json.loads(saved.read_text())["relations"]
-    assert relations["case"]["before"] < 0.2 and relations["nsubj"]["before"] > 0.7
+    assert relations["case"]["before"] < 0.2 and relations["obl"]["before"] > 0.7
     assert "Nearest languages" in shown and "Japanese" in shown
     assert shown == xling("order", examples / "ja.conllu", "--estimate")[1]
     assert "Japanese" in xling("order", saved)[1]

@@ -17,7 +17,7 @@ local bilstm(input, hidden, layers) =
     lexicon: lexicons.backbone,
     tags_words: true,
     inputs: {
-      tag_dim: 128,
+      tag_dim: 192,
       add: true,
       word_dropout: 0.1,
       feature_dropout: 0.3,
@@ -30,12 +30,15 @@ local bilstm(input, hidden, layers) =
       type: 'xling_self_attention',
       positions: 'signed',
       root_first: true,
-      input_dim: 128,
-      layers: 3,
-      heads: 4,
+      input_dim: 192,
+      layers: 4,
+      heads: 6,
       head_dim: 32,
-      feedforward_dim: 256,
+      feedforward_dim: 384,
     },
-    decoder: { type: 'directed', arc_dim: 96, label_dim: 128 },
-  }, epochs=epochs, rate=3e-3, batch_words=1000),
+    decoder: { type: 'directed', arc_dim: 96, label_dim: 192 },
+  }, epochs=epochs, rate=2e-3, batch_words=1000, weight_decay=0.1) + {
+    // With `model.fine_tune`, the rate of a new network would wipe out what the backbone knows.
+    trainer+: { optimizer+: { parameter_groups: [[['^tuned[.]'], { lr: 2e-5 }]] } },
+  },
 }

@@ -6,8 +6,8 @@ import numpy as np
 
 from xling_parser.word_order.slots import SLOTS
 
-VERB_FINAL_SHARE = 0.35
-FREE_ORDER_SHARE = 0.35
+VERB_FINAL_SHARE = 0.3
+FREE_ORDER_SHARE = 0.55
 
 # The chance that a relation's usual side is before its head, in verb-final and in other grammars.
 USUALLY_BEFORE = {

@@ -7,9 +7,7 @@ from xling_parser.treebank.tags import ROOT_TAG
 
 _TAGS = ROOT_TAG + 1
 # Counts imagined for each pair of tags.
-_PRIOR = 0.5
-# The log odds that a cut must have in its favour.
-_CUT_COST = 5.0
+_PRIOR = 0.1
 
 
 def passage_bounds(upos: np.ndarray, offsets: np.ndarray) -> list[int]:
@@ -24,7 +22,8 @@ def passage_bounds(upos: np.ndarray, offsets: np.ndarray) -> list[int]:
     while pending:
         start, stop = pending.pop()
         cut, gain = _best_cut(upos, offsets[start : stop + 1], *logs)
-        if gain > _CUT_COST:
+        # The best of many places needs better odds than the best of few.
+        if gain > max(0, 2 * np.log(stop - start) - 4):
             pending += [(start + cut, stop), (start, start + cut)]
         else:
             bounds.append(stop)

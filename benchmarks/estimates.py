@@ -32,8 +32,12 @@ def _read(model: Model, path: Path) -> Text:
 
 
 def _outcomes(model: Model, block: Block, vectors: np.ndarray, order: Order) -> np.ndarray:
-    prediction = model.engine.predict(read_words(model.engine, block, vectors if model.lexicon else None, order))
-    return np.asarray(word_outcomes(block, prediction.heads, prediction.deprels) & is_scored_by_paper(block)[:, None])
+    prediction = model.engine.predict(
+        read_words(model.engine, block, vectors if model.lexicon else None, order)
+    )
+    return np.asarray(
+        word_outcomes(block, prediction.heads, prediction.deprels) & is_scored_by_paper(block)[:, None]
+    )
 
 
 def gain(model: Model, text: Text, other: Text, own: int, foreign: int) -> float:
@@ -43,7 +47,9 @@ def gain(model: Model, text: Text, other: Text, own: int, foreign: int) -> float
         mine, theirs = slice(start, start + own), slice(start, start + foreign)
         [block] = conllu_from_string("".join(text[0][mine] + other[0][theirs]))
         vectors = np.concatenate(text[1][mine] + other[1][theirs])
-        totals += [_outcomes(model, block, vectors, order)[: block.offsets[own]].sum(0) for order in ("auto", "none")]
+        totals += [
+            _outcomes(model, block, vectors, order)[: block.offsets[own]].sum(0) for order in ("auto", "none")
+        ]
     return float(100 * (totals[0, 2] - totals[1, 2]) / totals[0, 0])
 
 
@@ -57,7 +63,10 @@ def main(name: str, pattern: str) -> None:
             partners = [texts[partner] for partner in ("ja", "fr") if partner != code][: 2 if foreign else 1]
             gains[shape][code] = min(gain(model, text, other, own, foreign) for other in partners)
     for shape, by_language in gains.items():
-        worst = ", ".join(f"{code} {by_language[code]:+.1f}" for code in sorted(by_language, key=by_language.__getitem__)[:3])
+        worst = ", ".join(
+            f"{code} {by_language[code]:+.1f}"
+            for code in sorted(by_language, key=by_language.__getitem__)[:3]
+        )
         print(f"| {shape} | {np.mean(list(by_language.values())):+.1f} | {worst} |")
 
 

@@ -1,1 +1,1 @@
-(import 'parts/conditioned.libsonnet').fast(relinearize=0.85, epochs=40)
+(import 'parts/conditioned.libsonnet').fast(relinearize=0.85, epochs=40, temperatures=[1, 1])

@@ -58,7 +58,7 @@ def test_a_japanese_like_grammar(inputs, monkeypatch):
 
 
 @pytest.mark.parametrize("corpus", ["examples", "treebanks"])
-def test_sampled_grammars_give_fresh_projective_trees(request, corpus):
+def test_sampled_grammars_give_fresh_trees(request, corpus):
     folder = request.getfixturevalue(corpus)
     draw = setup(next(folder.glob("en-train.conllu" if corpus == "examples" else "ud-2.2/*/de_gsd-ud-dev*")))[
         3
@@ -68,9 +68,17 @@ def test_sampled_grammars_give_fresh_projective_trees(request, corpus):
     for trees in results:
         assert find_fault(trees.heads, trees.offsets) is None
         for heads in np.split(trees.heads, trees.offsets[1:-1]):
-            low, high = np.sort([np.arange(1, len(heads) + 1), heads], axis=0)
             assert (heads == 0).sum() == 1
-            assert not ((low[:, None] < low) & (low < high[:, None]) & (high[:, None] < high)).any()
+
+
+@pytest.mark.parametrize("habits", [[], ["displace"]])
+def test_arcs_cross_only_where_modifiers_are_displaced(examples, monkeypatch, habits):
+    fix_grammar(monkeypatch, habits=habits)
+    trees, crossings = setup(examples / "en-train.conllu")[3]().trees, 0
+    for heads in np.split(trees.heads, trees.offsets[1:-1]):
+        low, high = np.sort([np.arange(1, len(heads) + 1), heads], axis=0)
+        crossings += ((low[:, None] < low) & (low < high[:, None]) & (high[:, None] < high)).sum()
+    assert (crossings > 0) == bool(habits)
 
 
 def test_sentences_that_are_not_chosen_stay_as_they_are(examples):

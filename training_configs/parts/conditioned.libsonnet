@@ -3,17 +3,19 @@ local lexicons = import 'lexicons.libsonnet';
 local training = import 'training.libsonnet';
 
 local model(relinearize) = { type: 'xling_graph', reads_profile: true, examples: { relinearize: relinearize } };
+// Fitted on languages that the model has not seen, by `benchmarks.calibration`. Training does not use them.
+local calibration(temperatures) = { head_temperature: temperatures[0], label_temperature: temperatures[1] };
 local bilstm(input, hidden, layers) =
   { type: 'lstm', bidirectional: true, input_size: input, hidden_size: hidden, num_layers: layers };
 
 {
-  fast(relinearize, epochs): training(model(relinearize) + {
+  fast(relinearize, epochs, temperatures): training(model(relinearize) + {
     inputs: { tag_dim: 32 },
     encoder: bilstm(32, 48, 2),
-    decoder: { type: 'directed', arc_dim: 32, label_dim: 48 },
+    decoder: { type: 'directed', arc_dim: 32, label_dim: 48 } + calibration(temperatures),
   }, epochs=epochs, rate=8e-3, batch_words=1500),
 
-  accurate(relinearize, epochs): training(model(relinearize) + {
+  accurate(relinearize, epochs, temperatures): training(model(relinearize) + {
     lexicon: lexicons.backbone,
     tags_words: true,
     inputs: {
@@ -36,7 +38,7 @@ local bilstm(input, hidden, layers) =
       head_dim: 32,
       feedforward_dim: 384,
     },
-    decoder: { type: 'directed', arc_dim: 96, label_dim: 192 },
+    decoder: { type: 'directed', arc_dim: 96, label_dim: 192 } + calibration(temperatures),
   }, epochs=epochs, rate=2e-3, batch_words=1000, weight_decay=0.1) + {
     // With `model.fine_tune`, the rate of a new network would wipe out what the backbone knows.
     trainer+: { optimizer+: { parameter_groups: [[['^tuned[.]'], { lr: 2e-5 }]] } },

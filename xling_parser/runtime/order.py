@@ -5,9 +5,9 @@ import numpy as np
 from xling_parser.runtime.engine import Engine
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.batches import ranges
-from xling_parser.treebank.tags import ROOT_TAG
+from xling_parser.word_order.first_guess import first_guess
 from xling_parser.word_order.passages import passage_bounds
-from xling_parser.word_order.profile import LEANING_COUNT, Profile
+from xling_parser.word_order.profile import LEANING_COUNT, shares_before
 from xling_parser.word_order.slots import SLOTS, count_sides
 
 # A shorter passage would only confirm the parser's first guess about it.
@@ -29,20 +29,17 @@ def estimate_leanings(engine: Engine, words: Words) -> np.ndarray:
         for start, stop in zip(bounds, bounds[1:], strict=False)
         if words.offsets[stop] - words.offsets[start] >= MIN_PASSAGE_WORDS
     ]
-    tag_counts = [
-        np.bincount(words.upos[words.offsets[start] : words.offsets[stop]], minlength=ROOT_TAG)
-        for start, stop in passages
-    ]
-    for (start, stop), tags in zip(passages, tag_counts, strict=True):
-        leanings[start:stop] = Profile.from_counts(np.zeros((len(SLOTS), 2)), tags).leanings
+    for start, stop in passages:
+        passage = words.part(start, stop)
+        leanings[start:stop] = first_guess(passage.upos, passage.offsets)
     for round_number in range(_ROUNDS if passages else 0):
         samples = [_sample(lengths, start, stop, round_number) for start, stop in passages]
         prediction = engine.predict(words._replace(leanings=leanings), sentences=np.concatenate(samples))
-        for (start, stop), sample, tags in zip(passages, samples, tag_counts, strict=True):
+        for (start, stop), sample in zip(passages, samples, strict=True):
             places = ranges(words.offsets[sample], lengths[sample])
             deprels = prediction.deprels._replace(ids=prediction.deprels.ids[places])
             counts = count_sides(words.upos[places], prediction.heads[places], deprels, lengths[sample])
-            leanings[start:stop] = Profile.from_counts(counts, tags).leanings
+            leanings[start:stop, : len(SLOTS)] = 2 * shares_before(counts) - 1
     return leanings
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from xling_parser.word_order.slots import SLOTS
 
-VERB_FINAL_SHARE = 0.3
+VERB_FINAL_SHARE = 0.35
 FREE_ORDER_SHARE = 0.55
+MODIFIERS_FIRST_SHARE = 0.08
 
 # The chance that a relation's usual side is before its head, in verb-final and in other grammars.
 USUALLY_BEFORE = {
@@ -20,21 +21,22 @@ USUALLY_BEFORE = {
 FOLLOWS = {"obl": ("obj", 0.92), "xcomp": ("obj", 0.9), "cop": ("aux", 0.92)}
 # The range of the share before the head, in verb-final and in other grammars.
 RANGES = {"advcl": ((0.6, 1.0), (0.1, 0.5)), "advmod": ((0.85, 1.0), (0.4, 0.9))}
+MODIFIERS = ("nsubj", "obl", "nmod", "amod", "det", "nummod", "acl", "nmod/bare", "nmod/PRON")
 # Relations that free word order moves.
 MOBILE = ("nsubj", "obj", "obl", "ccomp", "xcomp", "aux", "cop", "nmod", "amod", "nsubj/PRON", "obj/PRON")
 
 # How nouns show their role: by adpositions as in English or French, with an inflected genitive as in Russian or
 # Arabic, wholly by inflection as in Finnish, or with a particle on each as in Japanese. The chance of each type
 # in verb-final and in other grammars.
-MARKING_TYPES = ((0.15, 0.1, 0.4, 0.35), (0.42, 0.36, 0.2, 0.02))
+MARKING_TYPES = ((0.12, 0.05, 0.43, 0.4), (0.42, 0.36, 0.2, 0.02))
 # For each habit, the chance that a grammar of each type has it, and the least share of occasions on which it acts.
 MARKING_HABITS = {
     "drop_case": ((0, 0, 1, 0), 0.5),
     "drop_genitive": ((0, 1, 1, 0), 0.5),
     "add_subject_case": ((0, 0, 0, 1), 0.4),
     "add_object_case": ((0.1, 0.1, 0, 1), 0.4),
-    "add_genitive": ((0.7, 0, 0, 1), 0.7),
-    "compound_as_nmod": ((0.7, 0.95, 1, 0.5), 0.85),
+    "add_genitive": ((0.7, 0, 0, 1), 0.95),
+    "compound_as_nmod": ((0.7, 0.95, 1, 0.4), 0.85),
 }
 # The same for habits that go by order, in verb-final and in other grammars.
 ORDER_HABITS = {
@@ -52,6 +54,20 @@ ORDER_HABITS = {
     "possessive_as_det": ((0.3, 0.6), 1.0),
     "det_as_pronoun": ((0.1, 0.1), 1.0),
     "particle_as_adposition": ((0.7, 0.7), 1.0),
+    "participle_as_acl": ((0.8, 0.5), 0.7),
+    # Where nouns inflect, a word may take the tag of the function word that it has swallowed.
+    "fuse_tags": ((0.4, 0.0), 0.6),
+    # A particle joins a noun's modifier to it.
+    "add_linker": ((0.05, 0.0), 0.4),
+    # Modifiers stray from their noun, which makes arcs cross.
+    "displace": ((0.15, 0.3), 0.0),
+}
+MODIFIERS_FIRST_HABITS = {
+    "add_linker": 0.6,
+    "drop_genitive": 0.9,
+    "add_genitive": 0,
+    "drop_det": 0.9,
+    "add_det": 0,
 }
 HABITS = (*MARKING_HABITS, *ORDER_HABITS)
 
@@ -69,10 +85,14 @@ def sample_grammars(count: int, random: np.random.Generator) -> Grammars:
     sides = {slot: random.random(count) < np.take(chances, kind) for slot, chances in USUALLY_BEFORE.items()}
     for slot, (leader, chance) in FOLLOWS.items():
         sides[slot] = sides[leader] ^ (random.random(count) >= chance)
+    # Some verb-medial languages, as in East Asia, put every modifier first.
+    modifiers_first = (kind == 1) & (random.random(count) < MODIFIERS_FIRST_SHARE)
+    for slot in MODIFIERS:
+        sides[slot] |= modifiers_first
     before = np.empty((count, len(SLOTS)))
     for column, slot in enumerate(SLOTS):
         if slot in RANGES:
-            before[:, column] = random.uniform(*np.array(RANGES[slot])[kind].T)
+            before[:, column] = random.uniform(*np.array(RANGES[slot])[kind * ~modifiers_first].T)
         else:
             is_loose = is_free & (slot in MOBILE)
             straying = np.where(is_loose, random.beta(1.2, 4, count), random.beta(0.5, 12, count))
@@ -80,7 +100,9 @@ def sample_grammars(count: int, random: np.random.Generator) -> Grammars:
     marking = (random.random((count, 1)) >= np.cumsum(MARKING_TYPES, axis=1)[kind, :-1]).sum(axis=1)
     habits = [
         (random.random(count) < np.take(chances, types)) * random.uniform(least, 1, count)
-        for table, types in ((MARKING_HABITS, marking), (ORDER_HABITS, kind))
+        for table, types in ((MARKING_HABITS, marking * ~modifiers_first), (ORDER_HABITS, kind))
         for chances, least in table.values()
     ]
+    for habit, share in MODIFIERS_FIRST_HABITS.items():
+        habits[HABITS.index(habit)][modifiers_first] = share
     return Grammars(before, np.stack(habits, axis=1), np.where(is_free, 4.0, 1.4) * random.random(count))

@@ -13,6 +13,7 @@ from xling_parser.word_order.profile import to_leanings
 from xling_parser.word_order.rewrite import (
     DEPREL,
     DEPRELS,
+    DISPLACE,
     HEAD,
     MOST_GROWTH,
     PLACE,
@@ -35,7 +36,10 @@ _RANKS = {
 }  # fmt: skip
 _BARE, _BARE_RANK = SLOTS.index("nmod/bare"), 3.5
 _FIXED_BELOW, _FIXED_FROM = 2, 12
-_PUNCT, _FLAT, _CASE, _NMOD = map(DEPRELS.index, ("punct", "flat", "case", "nmod"))
+_PUNCT, _FLAT, _CASE, _NMOD, _AMOD, _ACL = map(
+    DEPRELS.index, ("punct", "flat", "case", "nmod", "amod", "acl")
+)
+_MOST_DISPLACED = 0.25
 _POOL_SIZE = 4096
 # Sentences share a grammar, so that there is enough text to count its function words in.
 _WORDS_PER_GRAMMAR = 200
@@ -122,18 +126,32 @@ def _stations(
 
 
 @njit(cache=True, nogil=True)
-def _new_positions(words: np.ndarray, count: int, stations: np.ndarray) -> np.ndarray:
+def _displace(words: np.ndarray, stations: np.ndarray, chance: float) -> np.ndarray:
+    """The word that each is laid out around: its head or, for a stray modifier, its head's head."""
+    anchors = words[: len(stations), HEAD].copy()
+    for word, head in enumerate(words[: len(stations), HEAD]):
+        deprel = words[word, DEPREL]
+        is_modifier = deprel == _AMOD or deprel == _NMOD or deprel == _ACL
+        if is_modifier and head >= 0 and words[head, HEAD] >= 0 and np.random.random() < chance:
+            anchors[word] = words[head, HEAD]
+            stations[word] = stations[head] * np.random.uniform(-1.5, 2)
+    return anchors
+
+
+@njit(cache=True, nogil=True)
+def _new_positions(anchors: np.ndarray, stations: np.ndarray) -> np.ndarray:
     """Each word's position, from 1, once every subtree is laid out whole at its station."""
+    count = len(anchors)
     sizes, positions = np.ones(count, np.int64), np.zeros(count, np.int64)
     for word in range(count):
-        head = words[word, HEAD]
+        head = anchors[word]
         while head >= 0:
             sizes[head] += 1
-            head = words[head, HEAD]
+            head = anchors[head]
     # The words that a subtree's own head, and its siblings with theirs, put before it.
     own, preceding = np.zeros(count, np.int64), np.zeros(count, np.int64)
     for word in np.argsort(stations, kind="mergesort"):
-        head = words[word, HEAD]
+        head = anchors[word]
         if head >= 0:
             preceding[word] = positions[head] + (stations[word] > 0)
             positions[head] += sizes[word]
@@ -142,7 +160,7 @@ def _new_positions(words: np.ndarray, count: int, stations: np.ndarray) -> np.nd
         positions[word], ancestor = own[word] + 1, word
         while ancestor >= 0:
             positions[word] += preceding[ancestor]
-            ancestor = words[ancestor, HEAD]
+            ancestor = anchors[ancestor]
     return positions
 
 
@@ -179,7 +197,8 @@ def _linearize(
         if is_chosen[sentence]:
             count = rewrite(words, count, habits[sentence], lenders)
             stations = _stations(words, count, before[sentence], scrambling[sentence], slots, ranks)
-            positions = _new_positions(words, count, stations)
+            anchors = _displace(words, stations, _MOST_DISPLACED * habits[sentence, DISPLACE])
+            positions = _new_positions(anchors, stations)
         else:
             positions = np.arange(1, count + 1)
         start = new_offsets[sentence + 1] = new_offsets[sentence]

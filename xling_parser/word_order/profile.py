@@ -24,6 +24,11 @@ _PRIOR_ARCS = 2
 LEANING_COUNT = len(SLOTS) + len(USUAL_RATES)
 
 
+def shares_before(sides: np.ndarray) -> np.ndarray:
+    """`sides` is as `count_sides` gives it."""
+    return np.asarray((sides[:, 0] + _PRIOR_ARCS) / (sides.sum(axis=1) + 2 * _PRIOR_ARCS))
+
+
 def to_leanings(before: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """What a network reads of profiles: numbers from -1 to 1, of which 0 says nothing. Shape: (..., leaning)"""
     return np.concatenate([2 * before - 1, rate_leanings(rates)], axis=-1).astype(np.float32)
@@ -43,10 +48,7 @@ class Profile:
 
     @classmethod
     def from_counts(cls, sides: np.ndarray, tag_counts: np.ndarray) -> "Profile":
-        """`sides` is as `count_sides` gives it."""
-        arcs = sides.sum(axis=1)
-        before = (sides[:, 0] + _PRIOR_ARCS) / (arcs + 2 * _PRIOR_ARCS)
-        return cls(before, arcs, function_word_rates(tag_counts))
+        return cls(shares_before(sides), sides.sum(axis=1), function_word_rates(tag_counts))
 
     @classmethod
     def from_trees(cls, blocks: Iterable[Block]) -> "Profile":

@@ -14,24 +14,27 @@ DEPRELS = (
     "nmod", "amod", "det", "nummod", "acl", "compound", "flat", "fixed", "goeswith", "appos", "expl", "cc",
     "conj", "parataxis", "list", "discourse", "vocative", "punct", "root",
 )  # fmt: skip
-_NSUBJ, _OBJ, _AUX, _COP, _MARK, _CASE, _NMOD, _DET, _COMPOUND, _FLAT, _EXPL, _PUNCT = map(
-    DEPRELS.index,
-    ("nsubj", "obj", "aux", "cop", "mark", "case", "nmod", "det", "compound", "flat", "expl", "punct"),
+_NSUBJ, _OBJ, _OBL, _AUX, _COP, _MARK, _CASE, _NMOD, _AMOD, _ACL = map(
+    DEPRELS.index, ("nsubj", "obj", "obl", "aux", "cop", "mark", "case", "nmod", "amod", "acl")
 )
-_ADP, _AUX_TAG, _DET_TAG, _NOUN, _PART, _PRON, _PROPN, _VERB = (
-    UPOS_IDS[tag] for tag in ("ADP", "AUX", "DET", "NOUN", "PART", "PRON", "PROPN", "VERB")
+_DET, _COMPOUND, _FLAT, _EXPL, _CC, _PUNCT = map(
+    DEPRELS.index, ("det", "compound", "flat", "expl", "cc", "punct")
+)
+_ADP, _ADV, _AUX_TAG, _CCONJ, _DET_TAG, _NOUN, _PART, _PRON, _PROPN, _SCONJ, _VERB = (
+    UPOS_IDS[tag]
+    for tag in ("ADP", "ADV", "AUX", "CCONJ", "DET", "NOUN", "PART", "PRON", "PROPN", "SCONJ", "VERB")
 )
 (
     _DROP_CASE, _DROP_GENITIVE, _ADD_SUBJECT_CASE, _ADD_OBJECT_CASE, _ADD_GENITIVE, _COMPOUND_AS_NMOD,
     _DROP_DET, _DROP_AUX, _DROP_COP, _DROP_MARK, _DROP_INFINITIVE_MARK, _DROP_SUBJECT, _DROP_PUNCT,
     _ADD_AUX, _ADD_DET, _ADD_REFLEXIVE, _NAME_AS_FLAT, _POSSESSIVE_AS_DET, _DET_AS_PRONOUN,
-    _PARTICLE_AS_ADPOSITION,
+    _PARTICLE_AS_ADPOSITION, _PARTICIPLE_AS_ACL, _FUSE_TAGS, _ADD_LINKER, DISPLACE,
 ) = range(len(HABITS))  # fmt: skip
 
 # The columns of a table of words.
 SOURCE, TAG, HEAD, DEPREL, PLACE = range(5)
-# A word gains at most a determiner and an adposition, or two auxiliaries.
-MOST_GROWTH = 3
+# A word gains at most two auxiliaries and a marker.
+MOST_GROWTH = 4
 
 
 class Trees(NamedTuple):
@@ -74,6 +77,40 @@ def _attach(words: np.ndarray, count: int, head: int, tag: int, deprel: int, len
 
 
 @njit(cache=True, nogil=True)
+def _relabel(words: np.ndarray, word: int, is_leaf: bool, habits: np.ndarray) -> None:
+    tag, deprel = words[word, TAG], words[word, DEPREL]
+    if tag == _PART and (deprel == _MARK or deprel == _CASE) and _acts(habits[_PARTICLE_AS_ADPOSITION]):
+        words[word, TAG] = _ADP
+    elif tag == _PRON and deprel == _NMOD and is_leaf and _acts(habits[_POSSESSIVE_AS_DET]):
+        words[word, TAG], words[word, DEPREL] = _DET_TAG, _DET
+    elif deprel == _DET and _acts(habits[_DET_AS_PRONOUN]):
+        words[word, TAG] = _PRON
+    elif tag == _VERB and deprel == _AMOD and _acts(habits[_PARTICIPLE_AS_ACL]):
+        words[word, DEPREL] = _ACL
+    elif deprel == _COMPOUND and tag == _PROPN and words[words[word, HEAD], TAG] == _PROPN:
+        if is_leaf and _acts(habits[_NAME_AS_FLAT]):
+            words[word, DEPREL] = _FLAT
+    elif deprel == _COMPOUND and (tag == _NOUN or tag == _PROPN) and _acts(habits[_COMPOUND_AS_NMOD]):
+        words[word, DEPREL] = _NMOD
+
+
+@njit(cache=True, nogil=True)
+def _drops(words: np.ndarray, word: int, habits: np.ndarray) -> bool:
+    """Whether a childless word goes. If so, another may take its tag."""
+    head, deprel = words[word, HEAD], words[word, DEPREL]
+    habit = _dropping_habit(words[word, TAG], deprel, words[head, DEPREL])
+    fusing = habits[_FUSE_TAGS] * habits[_DROP_CASE]
+    if deprel == _CC and words[head, HEAD] >= 0 and _acts(fusing):
+        words[words[head, HEAD], TAG] = _CCONJ
+        return True
+    if habit < 0 or not _acts(habits[habit]):
+        return False
+    if (habit == _DROP_MARK or deprel == _CASE and words[head, DEPREL] == _OBL) and _acts(fusing):
+        words[head, TAG] = _SCONJ if habit == _DROP_MARK else _ADV
+    return True
+
+
+@njit(cache=True, nogil=True)
 def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarray) -> int:
     """
     Apply `habits` to the first `count` rows of `words`, whose heads are rows, or -1 for the root.
@@ -88,44 +125,28 @@ def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarr
             has_object[words[word, HEAD]] |= words[word, DEPREL] == _OBJ
             has_det[words[word, HEAD]] |= words[word, DEPREL] == _DET or words[word, TAG] == _PRON
     for word in range(length):
-        tag, head, deprel = words[word, TAG], words[word, HEAD], words[word, DEPREL]
+        tag, given_deprel = words[word, TAG], words[word, DEPREL]
+        if words[word, HEAD] >= 0:
+            if not has_child[word] and _drops(words, word, habits):
+                words[word, HEAD] = -2
+                continue
+            _relabel(words, word, not has_child[word], habits)
+        deprel, marking = words[word, DEPREL], 0.0
         if tag == _VERB and _acts(habits[_ADD_AUX]):
-            has_child[word] = True
             for _ in range(1 + _acts(0.4)):
                 count = _attach(words, count, word, _AUX_TAG, _AUX, lenders)
         elif tag == _VERB and not has_object[word] and _acts(habits[_ADD_REFLEXIVE] / 2):
-            has_child[word] = True
             count = _attach(words, count, word, _PRON, _EXPL, lenders)
             words[count - 1, PLACE] += 2 * _acts(0.3)
-        if head < 0:
-            continue
-        habit = _dropping_habit(tag, deprel, words[head, DEPREL])
-        is_noun = tag == _NOUN or tag == _PROPN
-        marker = 0.0
-        if habit >= 0 and not has_child[word] and _acts(habits[habit]):
-            words[word, HEAD] = -2
-            continue
-        if tag == _PART and (deprel == _MARK or deprel == _CASE) and _acts(habits[_PARTICLE_AS_ADPOSITION]):
-            words[word, TAG] = _ADP
-        elif tag == _PRON and deprel == _NMOD and not has_child[word] and _acts(habits[_POSSESSIVE_AS_DET]):
-            words[word, TAG], words[word, DEPREL] = _DET_TAG, _DET
-        elif deprel == _DET and _acts(habits[_DET_AS_PRONOUN]):
-            words[word, TAG] = _PRON
-        elif deprel == _COMPOUND and tag == _PROPN and words[head, TAG] == _PROPN:
-            if not has_child[word] and _acts(habits[_NAME_AS_FLAT]):
-                words[word, DEPREL] = _FLAT
-        elif deprel == _COMPOUND and is_noun and _acts(habits[_COMPOUND_AS_NMOD]):
-            words[word, DEPREL] = _NMOD
-            marker = habits[_ADD_GENITIVE]
-        elif (is_noun or tag == _PRON) and (deprel == _NSUBJ or deprel == _OBJ):
-            marker = habits[_ADD_SUBJECT_CASE if deprel == _NSUBJ else _ADD_OBJECT_CASE]
-        if (
-            tag == _NOUN
-            and words[word, DEPREL] != _COMPOUND
-            and not has_det[word]
-            and _acts(habits[_ADD_DET])
-        ):
+        elif tag == _NOUN and deprel != _COMPOUND and not has_det[word] and _acts(habits[_ADD_DET]):
             count = _attach(words, count, word, _DET_TAG, _DET, lenders)
-        if _acts(marker):
+        if deprel == _NMOD and given_deprel == _COMPOUND:
+            marking = habits[_ADD_GENITIVE]
+        elif (tag == _NOUN or tag == _PROPN or tag == _PRON) and (deprel == _NSUBJ or deprel == _OBJ):
+            marking = habits[_ADD_SUBJECT_CASE if deprel == _NSUBJ else _ADD_OBJECT_CASE]
+        if _acts(marking):
             count = _attach(words, count, word, _ADP, _CASE, lenders)
+        elif (deprel == _NMOD or deprel == _AMOD or deprel == _ACL) and _acts(habits[_ADD_LINKER]):
+            count = _attach(words, count, word, _PART, _CASE if deprel == _NMOD else _MARK, lenders)
+            words[count - 1, PLACE] += 2
     return count

@@ -24,6 +24,9 @@ def slot_table(deprels: Sequence[str]) -> np.ndarray:
         deprel = "obj" if deprel == "iobj" else deprel
         if deprel in SLOTS:
             rows[:] = SLOTS.index(deprel)
+        if deprel in ("case", "mark"):
+            # Such a particle, like the English 's, need not stand where adpositions and conjunctions do.
+            rows[UPOS_IDS["PART"]] = NO_SLOT
         if deprel in ("nmod", "compound"):
             rows[[UPOS_IDS["NOUN"], UPOS_IDS["PROPN"]], 0] = SLOTS.index("nmod/bare")
         if f"{deprel}/PRON" in SLOTS:

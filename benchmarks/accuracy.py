@@ -1,8 +1,9 @@
 """
 Scores by language, as Markdown: `python -m benchmarks.accuracy SET COLUMN...`
 
-A column is a model's name or folder, then perhaps `:words` (tags removed) or `:none` (no profile); or `udpipe` or
-`spacy`. The set is `paper`, for the paper's 31 test languages, or file patterns under XLING_TREEBANKS.
+A column is a model's name or folder, then perhaps `:words` (tags removed) or `:none` (no profile);
+or `udpipe` or `spacy`. The set is `paper`, for the paper's 31 test languages, or file patterns under
+XLING_TREEBANKS, separated by commas.
 """
 
 import json

@@ -1,7 +1,7 @@
 """
 How far `--confidence` can be trusted: `python -m benchmarks.calibration MODEL PATTERNS [TEMPERATURE...]`
 
-PATTERNS are files under XLING_TREEBANKS, separated by commas. Temperatures are tried in place of the model's own.
+PATTERNS are files under XLING_TREEBANKS, separated by commas. Temperatures replace the model's own.
 """
 
 import sys

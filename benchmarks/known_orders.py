@@ -1,4 +1,4 @@
-"""Print `word_order/languages.tsv`: the word order of each language under XLING_TREEBANKS, counted from its trees."""
+"""Print `word_order/languages.tsv`: the order in each language's trees under XLING_TREEBANKS."""
 
 from collections import defaultdict
 from pathlib import Path

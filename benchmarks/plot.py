@@ -1,4 +1,4 @@
-"""Draw docs/images/accuracy-speed.svg from the latest runs of `benchmarks.speed` and `benchmarks.accuracy`."""
+"""Draw docs/images/accuracy-speed.svg from the results of `benchmarks.speed` and `benchmarks.accuracy`."""
 
 import json
 

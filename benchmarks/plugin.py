@@ -84,7 +84,7 @@ def _real_scores(path: str) -> list[tuple[np.ndarray, np.ndarray]]:
 
 
 def decoding(path: str, longest: str) -> dict[str, float]:
-    """Seconds for our decoder and AllenNLP's on a file's scores, and for ours on ever more of one long sentence."""
+    """Seconds for our decoder and AllenNLP's on a file's scores, and for ours on parts of a long sentence."""
     scored, [(long_scores, _)] = _real_scores(path), _real_scores(longest)
     # AllenNLP's takes probabilities with the head first.
     singles = [

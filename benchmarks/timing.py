@@ -1,4 +1,4 @@
-"""Measuring in a process of its own. Also imported in the peers' environment, so it needs the standard library alone."""
+"""Measuring in a process of its own. The peers import it too, so it needs the standard library alone."""
 
 import json
 import statistics

@@ -1,4 +1,4 @@
-"""Parse many files on a Dask cluster whose workers share a file system: a local one, unless --scheduler is given."""
+"""Parse many files on a Dask cluster with a shared file system: a local one, unless --scheduler is given."""
 
 import argparse
 from pathlib import Path

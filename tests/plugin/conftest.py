@@ -23,7 +23,7 @@ def allennlp():
 
 @pytest.fixture(scope="session")
 def train(allennlp, project, tmp_path_factory, tiny_backbones):
-    """Train a config briefly on the examples, over a tiny backbone, and return the archive. Results are reused."""
+    """Train a config briefly on the examples, over a tiny backbone, and return the archive, once."""
     archives = {}
 
     def run(config, overrides=None, folder=None, flags=(), **environment):

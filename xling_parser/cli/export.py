@@ -1,6 +1,7 @@
 """`xling export`"""
 
 import argparse
+import os
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    # The tracer warns at length about every recurrent layer, which it does export rightly.
+    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
     from xling_parser.plugin.export import export
 
     export(arguments.archive, arguments.output, half=arguments.half)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if len(arguments.files) == 1 and arguments.files[0].endswith(".json"):
+    if len(arguments.files) == 1 and arguments.files[0].lower().endswith(".json"):
         profile = Profile.load(arguments.files[0])
     else:
         parser = load(arguments.model, threads=arguments.threads, device=arguments.device)

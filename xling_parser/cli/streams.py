@@ -23,7 +23,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME|PATH",
-        help="fast, accurate, fast-en, accurate-en or an exported folder (default: fast if tagged, else accurate)",
+        help="fast, accurate, fast-en, accurate-en or a folder (default: fast if tagged, else accurate)",
     )
     parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
     parser.add_argument("--device", default="cpu", metavar="D", help="cpu (the default), cuda or cuda:N")

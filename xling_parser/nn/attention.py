@@ -33,7 +33,7 @@ class Distances(nn.Module):
 
 
 class RelativeAttention(nn.Module):
-    """Multi-head attention. With `distance_count` classes, each has a key and a value that all heads share."""
+    """Multi-head attention. With `distance_count` classes, each has a key and a value for all heads."""
 
     def __init__(self, dim: int, heads: int, head_dim: int, distance_count: int, dropout: float) -> None:
         super().__init__()

@@ -13,6 +13,6 @@ def drop_features(rate: float, *tensors: torch.Tensor) -> tuple[torch.Tensor, ..
 
 
 def choose_words(like: torch.Tensor, word_rate: float, sentence_rate: float = 0.0) -> torch.Tensor:
-    """A random mask with the shape (batch, position) of `like`: some single words, and some whole sentences."""
+    """A random mask with the shape (batch, position) of `like`: single words, and whole sentences."""
     words = torch.rand(like.shape, device=like.device) < word_rate
     return words | (torch.rand(like.size(0), 1, device=like.device) < sentence_rate)

@@ -16,7 +16,7 @@ from xling_parser.treebank.tags import ROOT_TAG, UPOS
 
 
 class Network(nn.Module):
-    """Parsing calls it in stages, from tensors to tensors, so that each stage can also run as an ONNX graph."""
+    """Parsing calls it in stages, from tensors to tensors, so that each can also run as an ONNX graph."""
 
     def __init__(
         self,

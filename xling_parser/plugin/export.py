@@ -105,7 +105,7 @@ def _trace(stage: _Stage, arrays: Sequence[np.ndarray], half: bool) -> bytes:
         torch.onnx.export(
             stage.eval(),
             tensors,
-            buffer,
+            buffer,  # type: ignore[arg-type]
             input_names=names,
             dynamic_axes=axes,
             opset_version=17,

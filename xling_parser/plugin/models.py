@@ -70,7 +70,8 @@ class DependencyParser(Model):
         )
         if word_inputs.output_dim != encoder.get_input_dim():
             raise ConfigurationError(
-                f"the inputs have {word_inputs.output_dim} features, but the encoder takes {encoder.get_input_dim()}"
+                f"the inputs have {word_inputs.output_dim} features, "
+                f"but the encoder takes {encoder.get_input_dim()}"
             )
         dim = encoder.get_output_dim()
         scorer, decoding = self._build_decoder(dim, len(labels), dict(decoder))

@@ -18,7 +18,7 @@ _ROUNDS = 2
 
 
 def estimate_leanings(engine: Engine, words: Words) -> np.ndarray:
-    """For each sentence, the profile of the passage in one language that it is part of. Shape: (sentence, leaning)"""
+    """For each sentence, the profile of its passage in one language. Shape: (sentence, leaning)"""
     lengths = np.diff(words.offsets)
     leanings = np.zeros((len(lengths), LEANING_COUNT), np.float32)
     if len(words.upos) < MIN_PASSAGE_WORDS:

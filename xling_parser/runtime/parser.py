@@ -33,7 +33,7 @@ def load(model: StrPath | None = None, *, threads: int | None = None, device: st
 
 
 class Parser:
-    """Gives trees to sentences. Several threads may call it at once, and it can be sent to other processes."""
+    """Gives trees to sentences. Threads may call it at once, and it can be sent to other processes."""
 
     def __init__(self, model: StrPath | None, compute: Compute, options: Options = Options()) -> None:
         self._name, self._compute, self._options = model, compute, options
@@ -78,7 +78,7 @@ class Parser:
         return list(self._sentences(conllu_from_string(conllu)))
 
     def parse_file(self, path: StrPath, *, format: str | None = None) -> Iterator[Sentence]:
-        """Stream a file's sentences. `format` is "conllu", "tokens" or "text"; by default, the first or last."""
+        """Stream a file's sentences. `format` is "conllu", "tokens" or "text", as in `xling parse`."""
         return self._sentences(read_blocks(path, format))
 
     def write_file(self, path: StrPath, output: StrPath, *, format: str | None = None) -> None:

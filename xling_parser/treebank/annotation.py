@@ -21,7 +21,7 @@ def gold_heads(block: Block) -> np.ndarray:
 
 
 def kept_heads(block: Block) -> np.ndarray:
-    """The heads of a partly annotated block, which some tree must be able to hold. The label `root` is head 0."""
+    """The heads of a partly annotated block, which must fit some tree. The label `root` is head 0."""
     is_root, is_blank = has_deprel(block, ROOT_DEPREL), has_deprel(block, BLANK)
     heads = np.where(is_root & (block.heads == NO_HEAD), 0, block.heads)
     _check(block, heads)

@@ -65,11 +65,11 @@ def scan_conllu(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
 
 
 def _without_spreadsheet_quotes(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    is_spreadsheet = None
+    is_spreadsheet: bool | None = None
     for chunk in chunks:
-        if is_spreadsheet is None:
-            is_spreadsheet = b'"' in chunk or None
-            is_spreadsheet = is_spreadsheet and bool(_SPREADSHEET_LINE.search(chunk))
+        # The first run of lines that has a quote decides.
+        if is_spreadsheet is None and b'"' in chunk:
+            is_spreadsheet = bool(_SPREADSHEET_LINE.search(chunk))
         yield _QUOTED_CELL.sub(lambda cell: cell[1].replace(b'""', b'"'), chunk) if is_spreadsheet else chunk
 
 

@@ -94,7 +94,7 @@ def scan(
         if is_row:
             first, id_end = _number(data, at)
             if data[id_end] == _DASH or data[id_end] == _DOT:
-                mark = np.int64(data[id_end])
+                mark = int(data[id_end])
                 second, id_end = _number(data, id_end + 1)
             while data[id_end] == _SPACE:
                 id_end += 1

@@ -25,11 +25,11 @@ MODIFIERS = ("nsubj", "obl", "nmod", "amod", "det", "nummod", "acl", "nmod/bare"
 # Relations that free word order moves.
 MOBILE = ("nsubj", "obj", "obl", "ccomp", "xcomp", "aux", "cop", "nmod", "amod", "nsubj/PRON", "obj/PRON")
 
-# How nouns show their role: by adpositions as in English or French, with an inflected genitive as in Russian or
-# Arabic, wholly by inflection as in Finnish, or with a particle on each as in Japanese. The chance of each type
-# in verb-final and in other grammars.
+# How nouns show their role: by adpositions as in English or French, with an inflected genitive as in
+# Russian or Arabic, wholly by inflection as in Finnish, or with a particle on each as in Japanese.
+# The chance of each type in verb-final and in other grammars.
 MARKING_TYPES = ((0.12, 0.05, 0.43, 0.4), (0.42, 0.36, 0.2, 0.02))
-# For each habit, the chance that a grammar of each type has it, and the least share of occasions on which it acts.
+# For each habit, its chance in a grammar of each type, and the least share of occasions on which it acts.
 MARKING_HABITS = {
     "drop_case": ((0, 0, 1, 0), 0.5),
     "drop_genitive": ((0, 1, 1, 0), 0.5),

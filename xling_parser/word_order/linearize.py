@@ -103,10 +103,7 @@ def _stations(
             continue
         step = words[word, PLACE] - words[head, PLACE]
         slot = slots[deprel, words[word, TAG], has_case[word]]
-        if slot < 0:
-            is_before = step < 0 and deprel != _FLAT
-        else:
-            is_before = np.random.random() < before[slot]
+        is_before = np.random.random() < before[slot] if slot >= 0 else step < 0 and deprel != _FLAT
         rank = _BARE_RANK if slot == _BARE and deprel == _NMOD else ranks[deprel, 0 if is_before else 1]
         if _FIXED_BELOW <= rank < _FIXED_FROM:
             rank = min(max(rank + scrambling * np.random.randn(), _FIXED_BELOW), _FIXED_FROM - 1.0)
@@ -131,7 +128,7 @@ def _displace(words: np.ndarray, stations: np.ndarray, chance: float) -> np.ndar
     anchors = words[: len(stations), HEAD].copy()
     for word, head in enumerate(words[: len(stations), HEAD]):
         deprel = words[word, DEPREL]
-        is_modifier = deprel == _AMOD or deprel == _NMOD or deprel == _ACL
+        is_modifier = deprel in (_AMOD, _NMOD, _ACL)
         if is_modifier and head >= 0 and words[head, HEAD] >= 0 and np.random.random() < chance:
             anchors[word] = words[head, HEAD]
             stations[word] = stations[head] * np.random.uniform(-1.5, 2)

@@ -30,7 +30,7 @@ def shares_before(sides: np.ndarray) -> np.ndarray:
 
 
 def to_leanings(before: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """What a network reads of profiles: numbers from -1 to 1, of which 0 says nothing. Shape: (..., leaning)"""
+    """What a network reads of profiles: from -1 to 1, where 0 says nothing. Shape: (..., leaning)"""
     return np.concatenate([2 * before - 1, rate_leanings(rates)], axis=-1).astype(np.float32)
 
 
@@ -39,7 +39,7 @@ class Profile:
     """
     `before` and `arcs` follow `SLOTS`, and `rates` follows `USUAL_RATES`.
 
-    A share of 0.5 says nothing. `arcs` is only for the reader.
+    A share of 0.5 says nothing. Parsing does not read `arcs`.
     """
 
     before: np.ndarray
@@ -129,8 +129,10 @@ def _section(path: StrPath, document: dict[str, Any], name: str, keys: Collectio
 def nearest_languages(profile: Profile) -> list[tuple[str, float]]:
     """The languages that ship with the package, nearest first, each with its shares' mean distance."""
     lines = Path(__file__).with_name("languages.tsv").read_text("utf-8").splitlines()
-    distances = {
-        row["language"]: float(np.abs(profile.before - [float(row[slot]) for slot in SLOTS]).mean())
-        for row in csv.DictReader(lines, delimiter="\t")
-    }
+    # Make each language as cautious as the profile is. A share that was set by hand counts in full.
+    weights = np.where(profile.arcs, profile.arcs / (profile.arcs + 2 * _PRIOR_ARCS), profile.before != 0.5)
+    distances = {}
+    for row in csv.DictReader(lines, delimiter="\t"):
+        expected = 0.5 + weights * (np.array([float(row[slot]) for slot in SLOTS]) - 0.5)
+        distances[row["language"]] = float(np.abs(profile.before - expected).sum() / (weights.sum() or 1))
     return sorted(distances.items(), key=lambda item: item[1])

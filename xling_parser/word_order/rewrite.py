@@ -79,7 +79,7 @@ def _attach(words: np.ndarray, count: int, head: int, tag: int, deprel: int, len
 @njit(cache=True, nogil=True)
 def _relabel(words: np.ndarray, word: int, is_leaf: bool, habits: np.ndarray) -> None:
     tag, deprel = words[word, TAG], words[word, DEPREL]
-    if tag == _PART and (deprel == _MARK or deprel == _CASE) and _acts(habits[_PARTICLE_AS_ADPOSITION]):
+    if tag == _PART and (deprel in (_MARK, _CASE)) and _acts(habits[_PARTICLE_AS_ADPOSITION]):
         words[word, TAG] = _ADP
     elif tag == _PRON and deprel == _NMOD and is_leaf and _acts(habits[_POSSESSIVE_AS_DET]):
         words[word, TAG], words[word, DEPREL] = _DET_TAG, _DET
@@ -90,7 +90,7 @@ def _relabel(words: np.ndarray, word: int, is_leaf: bool, habits: np.ndarray) ->
     elif deprel == _COMPOUND and tag == _PROPN and words[words[word, HEAD], TAG] == _PROPN:
         if is_leaf and _acts(habits[_NAME_AS_FLAT]):
             words[word, DEPREL] = _FLAT
-    elif deprel == _COMPOUND and (tag == _NOUN or tag == _PROPN) and _acts(habits[_COMPOUND_AS_NMOD]):
+    elif deprel == _COMPOUND and (tag in (_NOUN, _PROPN)) and _acts(habits[_COMPOUND_AS_NMOD]):
         words[word, DEPREL] = _NMOD
 
 
@@ -142,11 +142,11 @@ def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarr
             count = _attach(words, count, word, _DET_TAG, _DET, lenders)
         if deprel == _NMOD and given_deprel == _COMPOUND:
             marking = habits[_ADD_GENITIVE]
-        elif (tag == _NOUN or tag == _PROPN or tag == _PRON) and (deprel == _NSUBJ or deprel == _OBJ):
+        elif (tag in (_NOUN, _PROPN, _PRON)) and (deprel in (_NSUBJ, _OBJ)):
             marking = habits[_ADD_SUBJECT_CASE if deprel == _NSUBJ else _ADD_OBJECT_CASE]
         if _acts(marking):
             count = _attach(words, count, word, _ADP, _CASE, lenders)
-        elif (deprel == _NMOD or deprel == _AMOD or deprel == _ACL) and _acts(habits[_ADD_LINKER]):
+        elif (deprel in (_NMOD, _AMOD, _ACL)) and _acts(habits[_ADD_LINKER]):
             count = _attach(words, count, word, _PART, _CASE if deprel == _NMOD else _MARK, lenders)
             words[count - 1, PLACE] += 2
     return count

@@ -1,3 +1,4 @@
+import codecs
 import json
 import shutil
 import subprocess
@@ -10,7 +11,10 @@ import pytest
 import xling_parser
 from xling_parser import InputError
 from xling_parser.compute import Compute, in_half_precision
-from xling_parser.runtime.model import SHIPPED, model_folder
+from xling_parser.runtime.annotate import read_words
+from xling_parser.runtime.model import SHIPPED, Model, model_folder
+from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.tags import Field
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +104,17 @@ def test_output_passes_the_official_validator(accurate, examples, tmp_path):
     (tmp_path / "out.conllu").write_text("".join(map(str, sentences)), "utf-8")
     result = validate(tmp_path / "out.conllu")
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.usefixtures("accurate")
+def test_words_in_an_unknown_language_do_not_spoil_a_tagged_parse(examples):
+    model, [french] = Model("accurate-en", Compute(1)), read_conllu(examples / "fr.conllu")
+    forms = french.column(Field.FORM)
+    disguised = [codecs.encode(form, "rot13") for form in forms.values]
+    unknown = french.with_columns({Field.FORM: forms._replace(values=disguised)})
+    known_words, words = (
+        read_words(model.engine, b, model.lexicon.vectors(b), "auto") for b in (french, unknown)
+    )
+    assert known_words.doubts.max() < 0.3 and words.doubts.min() > 0.55
+    trusting, doubting = (model.engine.predict(w).heads for w in (words._replace(doubts=None), words))
+    assert (doubting == french.heads).mean() >= max(0.8, (trusting == french.heads).mean())

@@ -78,7 +78,8 @@ class DependencyParser(Model):
         self.network = Network(
             word_inputs, encoder, scorer, encoded_dim=dim, dropout=dropout, tags_words=tags_words
         )
-        self.settings = ModelSettings(labels, lexicon, reads_profile, tags_words, **decoding)
+        doubts_words = bool(lexicon and tags_words and word_inputs.sentence_word_dropout)
+        self.settings = ModelSettings(labels, lexicon, reads_profile, tags_words, doubts_words, **decoding)
         self.register_buffer("archive_version", torch.tensor(ARCHIVE_VERSION))
         self._make_examples = ExampleMaker(labels, **(examples or {}))
         self._scores = AttachmentScores()

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from xling_parser.runtime.engine import Decoding, Engine, Kept, Prediction
-from xling_parser.runtime.order import estimate_leanings
+from xling_parser.runtime.estimates import estimate_doubts, estimate_leanings, find_passages
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.annotation import has_deprel, kept_heads, refuse_in_sentence
 from xling_parser.treebank.block import Block
@@ -35,15 +35,19 @@ def require_tags(engine: Engine, block: Block) -> None:
 
 
 def read_words(engine: Engine, block: Block, vectors: np.ndarray | None, order: Order) -> Words:
-    """The network's input for a block: its tags, predicted where blank, and a profile for each sentence."""
+    """The network's input for a block: its tags, predicted where blank, and what is estimated from it."""
     words = Words(block.upos, block.offsets, vectors)
     if engine.settings.reads_profile:
         leanings = np.zeros((len(block), LEANING_COUNT), np.float32)
         words = words._replace(leanings=leanings + order.leanings if isinstance(order, Profile) else leanings)
     if engine.settings.tags_words:
         words = words._replace(upos=engine.tag(words))
-    if engine.settings.reads_profile and order == "auto":
-        words = words._replace(leanings=estimate_leanings(engine, words))
+    estimates_order = engine.settings.reads_profile and order == "auto"
+    passages = find_passages(words) if estimates_order or engine.settings.doubts_words else []
+    if engine.settings.doubts_words:
+        words = words._replace(doubts=estimate_doubts(engine, words, passages, block.upos != NO_TAG))
+    if estimates_order:
+        words = words._replace(leanings=estimate_leanings(engine, words, passages))
     return words
 
 

@@ -47,13 +47,14 @@ class Engine:
         self.settings, self._run = settings, run
         self.deprels = [*settings.deprels, ROOT_DEPREL]
 
-    def tag(self, words: Words) -> np.ndarray:
-        """`words.upos`, with the blank ones predicted."""
+    def tag(self, words: Words, sentences: np.ndarray | None = None) -> np.ndarray:
+        """`words.upos`, with the blank ones predicted in `sentences`, by default all."""
         is_blank = words.upos == NO_TAG
         predicted = words.upos.copy()
-        sentences = np.flatnonzero(np.logical_or.reduceat(is_blank, words.offsets[:-1]))
+        if sentences is None:
+            sentences = np.flatnonzero(np.logical_or.reduceat(is_blank, words.offsets[:-1]))
         for batch in words.batches(sentences, _GRAPH_BATCH):
-            [scores] = self._run("tagger", *self._run("encode", *words.inputs(batch)))
+            [scores] = self._run("tagger", self._encode(words, batch))
             batch.unpad(scores.argmax(2) + 1, predicted)
         return np.where(is_blank, predicted, words.upos)
 
@@ -66,10 +67,9 @@ class Engine:
         probabilities = np.ones((count, 2), np.float32)
         sentences = np.arange(len(words.offsets) - 1) if sentences is None else sentences
         for batch in words.batches(sentences, _STACK_BATCH if beam_size else _GRAPH_BATCH):
-            inputs = words.inputs(batch)
-            [encoded] = self._run("encode", *inputs)
+            encoded = self._encode(words, batch)
             if beam_size:
-                prepared = self._run("prepare", encoded, inputs[1])
+                prepared = self._run("prepare", encoded, batch.mask)
                 heads, labels = beam_search(self._run, prepared, batch.lengths, beam_size)
             else:
                 scores = self._arc_scores(encoded, batch, decoding.kept)
@@ -82,6 +82,15 @@ class Engine:
             batch.unpad(labels, all_labels)
         all_labels[all_heads == 0] = len(self.deprels) - 1
         return Prediction(all_heads, Column(all_labels, self.deprels), probabilities)
+
+    def _encode(self, words: Words, batch: Batch) -> np.ndarray:
+        inputs = words.inputs(batch)
+        [encoded] = self._run("encode", *inputs)
+        if words.doubts is not None and (doubts := words.doubts[batch.sentences]).any():
+            upos, mask, vectors, *rest = inputs
+            [from_tags] = self._run("encode", upos, mask, np.zeros_like(vectors), *rest)
+            encoded = encoded + doubts[:, None, None] * (from_tags - encoded)
+        return encoded
 
     def _arc_scores(self, encoded: np.ndarray, batch: Batch, kept: Kept | None) -> np.ndarray:
         [scores] = self._run("arcs", encoded)

@@ -12,6 +12,8 @@ class ModelSettings:
     lexicon: dict[str, Any] | None
     reads_profile: bool
     tags_words: bool
+    # Whether the network tags, and has also learnt to parse without its words.
+    doubts_words: bool = False
     beam_size: int | None = None
     # Scores are divided by these before they become probabilities.
     head_temperature: float = 1.0

@@ -47,6 +47,7 @@ class Words(NamedTuple):
     offsets: np.ndarray  # (sentence + 1,)
     vectors: Any = None  # (word, feature), if the model reads words
     leanings: Any = None  # (sentence, leaning), if the model reads profiles
+    doubts: Any = None  # (sentence,) the weight of a second reading without the vectors
 
     def part(self, start: int, stop: int) -> "Words":
         """The sentences from `start` up to `stop`."""
@@ -56,6 +57,7 @@ class Words(NamedTuple):
             self.offsets[start : stop + 1] - words.start,
             None if self.vectors is None else self.vectors[words],
             None if self.leanings is None else self.leanings[start:stop],
+            None if self.doubts is None else self.doubts[start:stop],
         )
 
     def batches(self, sentences: np.ndarray, budget: int) -> Iterator[Batch]:

@@ -71,7 +71,7 @@ def test_threads_batch_sizes_and_copies_give_the_same_trees(parser, text, monkey
     monkeypatch.setattr(conllu, "BLOCK_WORDS", 200)
     corpus = text("en-train", "fr", "ja", "tr", "cy")
     expected = parser.parse_conllu(corpus)
-    monkeypatch.setattr(engine, "_GRAPH_BATCH", 30)
+    monkeypatch.setattr(engine, "_GRAPH_BATCH", (30, 30))
     threaded = pickle.loads(pickle.dumps(xling_parser.load("fast-en", threads=3)))
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(threaded.parse_conllu, [corpus] * 4)) == [expected] * 4

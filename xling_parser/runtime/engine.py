@@ -18,8 +18,9 @@ from xling_parser.trees.spanning import spanning_trees
 # Calls the named stage of a network: `Network.run`, or an exported model's.
 RunStage = Callable[..., Sequence[np.ndarray]]
 
-# Positions in a batch. A graph model's should stay in the cache; a beam search pays for each step.
-_GRAPH_BATCH, _STACK_BATCH = 1024, 4096
+# The most positions in a batch, and the most that are padding. A graph model pays for padding, and its
+# batches should stay in the cache. A beam search pays for each step.
+_GRAPH_BATCH, _STACK_BATCH = (1024, 32), (4096, 1024)
 _BARRED = -1e4
 
 
@@ -53,7 +54,7 @@ class Engine:
         predicted = words.upos.copy()
         if sentences is None:
             sentences = np.flatnonzero(np.logical_or.reduceat(is_blank, words.offsets[:-1]))
-        for batch in words.batches(sentences, _GRAPH_BATCH):
+        for batch in words.batches(sentences, *_GRAPH_BATCH):
             [scores] = self._run("tagger", self._encode(words, batch))
             batch.unpad(scores.argmax(2) + 1, predicted)
         return np.where(is_blank, predicted, words.upos)
@@ -66,7 +67,7 @@ class Engine:
         all_heads, all_labels = np.zeros((2, count), np.int64)
         probabilities = np.ones((count, 2), np.float32)
         sentences = np.arange(len(words.offsets) - 1) if sentences is None else sentences
-        for batch in words.batches(sentences, _STACK_BATCH if beam_size else _GRAPH_BATCH):
+        for batch in words.batches(sentences, *(_STACK_BATCH if beam_size else _GRAPH_BATCH)):
             encoded = self._encode(words, batch)
             if beam_size:
                 prepared = self._run("prepare", encoded, batch.mask)

@@ -60,9 +60,11 @@ class Words(NamedTuple):
             None if self.doubts is None else self.doubts[start:stop],
         )
 
-    def batches(self, sentences: np.ndarray, budget: int) -> Iterator[Batch]:
+    def batches(self, sentences: np.ndarray, budget: int, most_padding: int | None = None) -> Iterator[Batch]:
         lengths = self.offsets[sentences + 1] - self.offsets[sentences]
-        return (Batch.of(self.offsets, sentences[batch]) for batch in batches(lengths + 1, budget))
+        return (
+            Batch.of(self.offsets, sentences[batch]) for batch in batches(lengths + 1, budget, most_padding)
+        )
 
     def inputs(self, batch: Batch) -> list[np.ndarray]:
         """The arguments of the stage `encode`."""

@@ -5,21 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 
-def group_by_length(sorted_lengths: np.ndarray, budget: int) -> Iterator[slice]:
-    """Cut ascending lengths into runs of at most `budget` padded positions, or of one sequence."""
-    start = 0
-    while start < len(sorted_lengths):
-        candidates = sorted_lengths[start : start + budget // int(sorted_lengths[start])]
-        padded_sizes = candidates * np.arange(1, len(candidates) + 1)
-        count = max(1, int(np.searchsorted(padded_sizes, budget, side="right")))
-        yield slice(start, start + count)
-        start += count
-
-
-def batches(lengths: np.ndarray, budget: int) -> Iterator[np.ndarray]:
-    """The indices of each batch, shortest first."""
+def batches(lengths: np.ndarray, budget: int, most_padding: int | None = None) -> Iterator[np.ndarray]:
+    """The indices of each batch, shortest first. A batch has at most `budget` positions, or one sequence."""
     order = np.argsort(lengths, kind="stable")
-    return (order[run] for run in group_by_length(lengths[order], budget))
+    ascending, start = lengths[order], 0
+    while start < len(order):
+        candidates = ascending[start : start + budget // int(ascending[start])]
+        count = len(candidates)
+        if count and candidates[-1] != candidates[0]:
+            sizes = candidates * np.arange(1, count + 1)
+            count = int(((sizes <= budget) & (sizes - candidates.cumsum() <= (most_padding or budget))).sum())
+        yield order[start : start + max(1, count)]
+        start += max(1, count)
 
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -80,8 +80,8 @@ def test_the_half_precision_graph_for_gpus_is_close_to_the_full_one():
 def test_untagged_words_and_raw_text_are_tagged_and_parsed(accurate, inputs):
     [sentence] = accurate.parse_file(inputs / "untagged.conllu")
     assert [(word.upos, word.head) for word in sentence.words] == [("DET", 2), ("NOUN", 3), ("VERB", 0)]
-    first, second = accurate.parse_text("Der Hund schläft. Katten sover på soffan.")
-    assert [word.deprel for word in first.words] == ["det", "nsubj", "root", "punct"]
+    first, second = accurate.parse_text("Der alte Hund schläft im Garten. Katten sover på soffan.")
+    assert [word.deprel for word in first.words] == ["det", "amod", "nsubj", "root", "case", "obl", "punct"]
     assert second.metadata["text"] == "Katten sover på soffan."
 
 

@@ -29,7 +29,7 @@ demo: install
 	LEXICON=none $(BIN)/allennlp train training_configs/selfatt_graph.jsonnet -s runs/demo/model $(PLUGIN) \
 	  -o '{"trainer.num_epochs": 60}' > runs/demo/train.log 2>&1 || { tail -n 20 runs/demo/train.log; exit 1; }
 	$(BIN)/allennlp predict runs/demo/model/model.tar.gz examples/fr.conllu --use-dataset-reader --silent \
-	  --output-file runs/demo/fr.conllu $(PLUGIN) > runs/demo/predict.log
+	  --output-file runs/demo/fr.conllu $(PLUGIN) > runs/demo/predict.log 2>&1 || { tail -n 20 runs/demo/predict.log; exit 1; }
 	$(BIN)/allennlp evaluate runs/demo/model/model.tar.gz examples/fr.conllu,examples/fi.conllu,examples/ja.conllu \
 	  $(PLUGIN) 2>&1 | grep -o 'examples/.*  paper_uas.*'
 
@@ -49,7 +49,8 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Build the wheel, install it away from the checkout, and parse with it offline.
+# Build the wheel, install it away from the checkout, and parse: tags offline, then raw text, which
+# meets the newest releases of the backbone's libraries.
 wheel-check: install
 	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place" build' EXIT; \
 	$(BIN)/uv build --quiet --wheel --out-dir "$$place"; \
@@ -57,4 +58,5 @@ wheel-check: install
 	(cd "$$place"; venv/bin/pip install --quiet ./*.whl; \
 	 HF_HUB_OFFLINE=1 venv/bin/xling parse ja.conllu -o parsed.conllu; \
 	 venv/bin/xling score ja.conllu parsed.conllu --json > /dev/null; \
+	 echo "Le chat dort sur le lit." | venv/bin/xling parse | grep -q nsubj; \
 	 if venv/bin/xling export none -o none 2> message; then exit 1; fi; grep -q 'train.*extra' message)

@@ -1,5 +1,6 @@
 import codecs
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -118,3 +119,23 @@ def test_words_in_an_unknown_language_do_not_spoil_a_tagged_parse(examples):
     assert known_words.doubts.max() < 0.3 and words.doubts.min() > 0.55
     trusting, doubting = (model.engine.predict(w).heads for w in (words._replace(doubts=None), words))
     assert (doubting == french.heads).mean() >= max(0.8, (trusting == french.heads).mean())
+
+
+def test_output_passes_the_official_validator_in_every_language(treebanks, tmp_path):
+    parser, languages = xling_parser.load().with_options(confidence=True), {}
+    for path in sorted(treebanks.glob("*/UD_*/*.conllu*")):
+        languages.setdefault(path.name.partition("_")[0], path)
+    for language, path in languages.items():
+        given = "".join(map(str, next(read_conllu(path)).part(0, 30)))
+        (tmp_path / f"{language}.given").write_text(given, "utf-8")
+        (tmp_path / f"{language}.parsed").write_text("".join(map(str, parser.parse_conllu(given))), "utf-8")
+    # Old releases break some of today's rules, so the output may have the input's faults, but no others.
+    given, parsed = (
+        validate("--max-err", "0", *sorted(tmp_path.glob(f"*.{kind}"))) for kind in ("given", "parsed")
+    )
+    assert "***" in parsed.stdout + parsed.stderr
+    faults = [
+        re.findall(r"Line (\d+).*?\[L\d \w+ ([\w-]+)\]", run.stdout + run.stderr) for run in (given, parsed)
+    ]
+    assert bool(faults[1]) == bool(parsed.returncode)
+    assert set(faults[1]) <= set(faults[0])

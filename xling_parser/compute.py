@@ -23,12 +23,6 @@ class Compute:
         if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
             raise ValueError(f"the device is {self.device!r}; expected cpu, cuda or cuda:N")
 
-    @property
-    def has_cuda_runtime(self) -> bool:
-        import onnxruntime
-
-        return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-
     def session(self, graph: bytes | str) -> Any:
         """An ONNX Runtime session for a serialised graph or its path; in mixed precision on a GPU."""
         import onnxruntime
@@ -40,7 +34,7 @@ class Compute:
         options.enable_mem_pattern = False
         if self.device == "cpu":
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-        if not self.has_cuda_runtime:
+        if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
             raise ValueError("a GPU needs the package onnxruntime-gpu in place of onnxruntime")
         provider = "CUDAExecutionProvider", {"device_id": int(self.device.partition(":")[2] or 0)}
         return onnxruntime.InferenceSession(in_half_precision(graph), options, providers=[provider])

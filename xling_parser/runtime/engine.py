@@ -1,6 +1,5 @@
 """From words to trees: batching, the network's stages and decoding."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +8,11 @@ from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Batch, Words
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.tags import NO_TAG, ROOT_DEPREL
-from xling_parser.trees.beam import beam_search
+from xling_parser.trees.beam import RunStage, beam_search
 from xling_parser.trees.constraints import constrain
 from xling_parser.trees.marginals import arc_marginals
 from xling_parser.trees.projective import projective_trees
 from xling_parser.trees.spanning import spanning_trees
-
-# Calls the named stage of a network: `Network.run`, or an exported model's.
-RunStage = Callable[..., Sequence[np.ndarray]]
 
 # The most positions in a batch, and the most that are padding. A graph model pays for padding, and its
 # batches should stay in the cache. A beam search pays for each step.

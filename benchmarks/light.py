@@ -79,7 +79,7 @@ def breakdown(name: str, path: str) -> dict[str, Any]:
         "reading": ("formats.py", "_read_blocks"),
         "backbone": ("backbone.py", "vectors"),
         "order estimate and tagging": ("annotate.py", "read_words"),
-        "network, in all passes": ("model.py", "_run"),
+        "network, in all passes": ("model.py", "run"),
         "tree decoding": ("spanning.py", "spanning_trees"),
         "writing": ("annotate.py", "write_prediction"),
     }

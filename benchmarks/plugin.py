@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from allennlp import models
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.nn.chu_liu_edmonds import decode_mst
@@ -26,13 +27,15 @@ from xling_parser.treebank.conllu import read_conllu
 from xling_parser.trees.spanning import spanning_trees
 
 
+def _params(config: str, overrides: dict[str, Any]) -> Params:
+    path = PROJECT / "training_configs" / f"{config}.jsonnet"
+    return Params.from_file(path, {"trainer.checkpointer": None} | overrides)
+
+
 def _epoch(config: str, overrides: dict[str, Any]) -> tuple[Callable[[], object], Any]:
     """A function that trains for one epoch, after a first one, and the model."""
-    params = Params.from_file(
-        PROJECT / "training_configs" / f"{config}.jsonnet", {"trainer.checkpointer": None} | overrides
-    )
     with tempfile.TemporaryDirectory() as folder:
-        training = TrainModel.from_params(params, serialization_dir=folder, local_rank=0)
+        training = TrainModel.from_params(_params(config, overrides), serialization_dir=folder, local_rank=0)
     epoch = partial(training.trainer._train_epoch, 0)
     epoch()
     return epoch, training.model
@@ -46,7 +49,11 @@ def training(config: str, overrides: str = "{}") -> float:
 def prediction(config: str, path: str) -> float:
     """Seconds to parse a file through the predictor, in batches of 512, after one epoch over TRAIN_DATA."""
     reader = ConlluReader()
-    predictor = Predictor.by_name("xling_conllu")(_epoch(config, {})[1].eval(), reader)
+    trained = _epoch(config, {})[1]
+    # As from an archive: a model that has trained in this process parses another way.
+    model = models.Model.from_params(_params(config, {})["model"], vocab=trained.vocab)
+    model.load_state_dict(trained.state_dict())
+    predictor = Predictor.by_name("xling_conllu")(model.eval(), reader)
 
     def work() -> None:
         instances = list(reader.read(path))
@@ -78,9 +85,9 @@ def _real_scores(path: str) -> list[tuple[np.ndarray, np.ndarray]]:
     model, block = Model("fast-en", Compute(1)), next(read_conllu(path))
     words = read_words(model.engine, block, None, "auto")
     encoded = (
-        (model._run("encode", *words.inputs(b)), b) for b in words.batches(np.arange(len(block)), 1024)
+        (model.engine._run("encode", *words.inputs(b)), b) for b in words.batches(np.arange(len(block)), 1024)
     )
-    return [(model._run("arcs", *features)[0], batch.lengths) for features, batch in encoded]
+    return [(model.engine._run("arcs", *features)[0], batch.lengths) for features, batch in encoded]
 
 
 def decoding(path: str, longest: str) -> dict[str, float]:

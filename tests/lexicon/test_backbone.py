@@ -83,3 +83,16 @@ def test_subword_vectors_are_mean_pieces_centred_on_the_text(tiny_backbones):
     # The pieces a, ##b and c.
     difference = ((table[4] + table[31]) / 2 - table[6]).numpy()
     np.testing.assert_allclose(vectors[:2], [difference, -difference] / difference.std(), atol=0.05)
+
+
+def test_stand_ins_are_the_nearest_pieces_that_the_text_does_not_use(tiny_backbones):
+    lexicon = SubwordTable(model=str(tiny_backbones["bert"]), dim=32, compute=Compute(1))
+    rows, stand_ins = lexicon.stand_ins(block([["a", "b", "a", "a"]]))
+    assert rows.tolist() == [0, -1, 0, 0]
+    table = (
+        transformers.AutoModel.from_pretrained(tiny_backbones["bert"]).get_input_embeddings().weight.detach()
+    )
+    table, (a, b) = table - table.mean(0), (4, 5)
+    expected = [piece for piece in torch.cosine_similarity(table, table[a]).argsort() if piece not in (a, b)]
+    found = torch.cosine_similarity(torch.tensor(stand_ins[0, :, None]), table, dim=2).argmax(1)
+    assert len(set(found.tolist()) & set(map(int, expected[-18:]))) == 16

@@ -31,10 +31,12 @@ def metrics(archive):
     + [("accurate_en", {"overrides": {"model.fine_tune": True}})],
 )
 def test_each_config_trains_predicts_and_exports(
-    config, options, train, predict, xling, examples, tmp_path, assert_trees, without_trees
+    config, options, train, predict, xling, examples, tmp_path, assert_trees, without_trees, monkeypatch
 ):
     archive, french = train(config, **options), examples / "fr.conllu"
-    parsed = predict(archive, french, "--batch-size", 512)
+    with monkeypatch.context() as in_torch:
+        in_torch.setattr(DependencyParser, "_stages", lambda model: model.network.run)
+        parsed = predict(archive, french, "--batch-size", 512)
     assert assert_trees(parsed) == 15
     assert without_trees(parsed) == without_trees(french.read_text("utf-8"))
     assert xling("export", archive, "-o", tmp_path / "model")[0] == 0
@@ -42,7 +44,7 @@ def test_each_config_trains_predicts_and_exports(
     # Without positions, a repeated word ties with itself, and rounding decides.
     if config != "ablations/no_positions":
         assert (tmp_path / "exported").read_text("utf-8") == parsed
-        assert options or predict(archive, french) == parsed, "batch mates changed a tree"
+        assert options or predict(archive, french) == parsed, "tracing or batch mates changed a tree"
 
 
 @pytest.mark.parametrize("config", PAPER_MODELS)
@@ -50,6 +52,23 @@ def test_each_model_learns(config, train):
     overrides = {"trainer.num_epochs": 12, "data_loader.batch_sampler.words": 150}
     overrides["trainer.learning_rate_scheduler.warmup_steps"] = 5
     assert metrics(train(config, overrides, LEXICON="none"))["best_validation_paper_las"] > 55
+
+
+def test_a_model_that_has_parsed_follows_new_weights(train, examples):
+    def parse(model):
+        return model.eval()(sentences)["conllu"]
+
+    sentences = [
+        instance["sentences"].metadata for instance in ConlluReader().read(examples / "en-dev.conllu")
+    ]
+    model, twin = (load_archive(train("fast_en")).model for _ in range(2))
+    first = parse(model)
+    optimizer = torch.optim.Adam(twin.parameters(), 0.05)
+    assert parse(twin) == first
+    twin.train()(sentences)["loss"].backward()
+    optimizer.step()
+    model.load_state_dict(twin.state_dict())
+    assert parse(model) == parse(twin) != first
 
 
 def test_the_archive_holds_no_frozen_weights_but_does_hold_tuned_ones(train):

@@ -12,6 +12,8 @@ from xling_parser.treebank.tags import Field
 
 # A text of this many words is centred halfway between its own mean and the table's.
 _PRIOR_WORDS = 50
+# Words that occur this often in a block get this many stand-ins, from the table's first and commonest rows.
+_LEAST_COUNT, _STAND_INS, _CANDIDATES = 3, 16, 100_000
 
 
 class SubwordTable(Lexicon):
@@ -36,7 +38,28 @@ class SubwordTable(Lexicon):
         # Shape: (distinct form, dim)
         vectors = average_pieces(self._source.piece_table[pieces.ids], pieces.offsets)
         total = np.bincount(forms.ids).astype(np.float32) @ vectors + _PRIOR_WORDS * self._table_mean
-        vectors -= total / (block.word_count + _PRIOR_WORDS)
-        vectors /= vectors.std(axis=1, keepdims=True) + 1e-6
+        vectors = _standardized(vectors - total / (block.word_count + _PRIOR_WORDS))
         progress(block.word_count)
         return np.asarray(vectors[forms.ids])
+
+    def stand_ins(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
+        """
+        The nearest pieces to each common word that the block does not use. Most are translations.
+
+        Returns each word's row, or -1, and vectors of shape (row, stand-in, dim).
+        """
+        forms, table = block.column(Field.FORM), self._source.piece_table[:_CANDIDATES]
+        pieces, is_common = self._source.split(forms.values), np.bincount(forms.ids) >= _LEAST_COUNT
+        candidates = _standardized(
+            np.delete(table, pieces.ids[pieces.ids < len(table)], 0) - self._table_mean
+        )
+        words = average_pieces(self._source.piece_table[pieces.ids], pieces.offsets)[is_common]
+        count = min(_STAND_INS, len(candidates))
+        nearest = np.argpartition((words - self._table_mean) @ candidates.T, -count)[:, -count:]
+        return np.where(is_common, is_common.cumsum() - 1, -1)[forms.ids], candidates[nearest].astype(
+            np.float16
+        )
+
+
+def _standardized(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / (vectors.std(axis=1, keepdims=True) + 1e-6))

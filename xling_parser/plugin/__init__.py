@@ -11,6 +11,6 @@ for _name in ("TRAIN_DATA", "DEV_DATA", "SIZE", "LEXICON", "VECTORS", "XLING_TRE
 warnings.filterwarnings("ignore", module="torchvision")
 warnings.filterwarnings("ignore", category=FutureWarning, module="fairscale|allennlp")
 
-from xling_parser.plugin import encoders, models, predictor, reader, sampler  # noqa: E402
+from xling_parser.plugin import encoders, models, optimizer, predictor, reader, sampler  # noqa: E402
 
-__all__ = ["encoders", "models", "predictor", "reader", "sampler"]
+__all__ = ["encoders", "models", "optimizer", "predictor", "reader", "sampler"]

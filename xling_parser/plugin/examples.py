@@ -30,8 +30,9 @@ class Examples(NamedTuple):
 
 class ExampleMaker:
     """
-    `relinearize` is the share of sentences that get a sampled grammar; the others carry their own
-    treebank's profile. Profiles get Gaussian `profile_noise`, and `profile_dropout` of them are zeroed.
+    `relinearize` is the share of sentences that get a sampled grammar; the others carry their block's
+    profile. Profiles get Gaussian `profile_noise` and lose `relation_dropout` of their relations;
+    `profile_dropout` of them lose every relation, and half of those their function words too.
     """
 
     def __init__(
@@ -41,6 +42,7 @@ class ExampleMaker:
         relinearize: float = 0.0,
         profile_noise: float = 0.15,
         profile_dropout: float = 0.3,
+        relation_dropout: float = 0.0,
     ) -> None:
         self._deprels = list(dict.fromkeys([*DEPRELS, *labels]))
         self._labels = np.array(
@@ -50,6 +52,7 @@ class ExampleMaker:
             Linearizer(self._deprels, relinearize, np.random.randint(2**31)) if relinearize else None
         )
         self._noise, self._dropout = profile_noise, profile_dropout
+        self._relation_dropout = relation_dropout
         self._blocks: dict[Block, tuple[np.ndarray, np.ndarray]] = {}
 
     def _read(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
@@ -71,6 +74,7 @@ class ExampleMaker:
         if self._linearize:
             trees, sources, leanings = self._linearize(trees, leanings)
         leanings = leanings + np.random.normal(0, self._noise, leanings.shape)
+        leanings[:, : len(SLOTS)] *= np.random.random((len(leanings), len(SLOTS))) >= self._relation_dropout
         draws = np.random.random(len(leanings))
         # An estimate starts out knowing the function words but not the order.
         leanings[draws < self._dropout, : len(SLOTS)] = 0

@@ -17,15 +17,20 @@ from xling_parser.nn.graph import BiaffineScorer, DirectedScorer, GraphScorer
 from xling_parser.nn.inputs import WordInputs
 from xling_parser.nn.network import Network
 from xling_parser.nn.stack_pointer import StackPointer
+from xling_parser.plugin.encoders import Bilstm, SelfAttention
 from xling_parser.plugin.examples import ExampleMaker
 from xling_parser.plugin.fields import DEPREL_NAMESPACE, Excerpt, consecutive_runs
 from xling_parser.plugin.metric import AttachmentScores
+from xling_parser.plugin.swaps import WordSwapper
+from xling_parser.plugin.tracing import trace_stages
 from xling_parser.plugin.tuning import TunedBackbone
 from xling_parser.runtime.annotate import read_words, require_tags, write_prediction
 from xling_parser.runtime.engine import Decoding, Engine
+from xling_parser.runtime.model import stage_runner
 from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.block import Block
+from xling_parser.trees.beam import RunStage
 from xling_parser.word_order.profile import LEANING_COUNT
 
 # Stored with the weights. Raise it, and migrate, when their names or meaning change.
@@ -53,6 +58,7 @@ class DependencyParser(Model):
         reads_profile: bool = False,
         tags_words: bool = False,
         fine_tune: bool = False,
+        word_swaps: float = 0.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -65,6 +71,7 @@ class DependencyParser(Model):
             if not isinstance(self.lexicon, Backbone):
                 raise ConfigurationError("fine_tune needs a lexicon of the type backbone")
             self.tuned = TunedBackbone(self.lexicon)
+        self._swap_words = WordSwapper(self.lexicon, word_swaps) if word_swaps else None
         word_inputs = WordInputs(
             self.lexicon.dim if self.lexicon else 0, LEANING_COUNT * reads_profile, **inputs
         )
@@ -85,6 +92,9 @@ class DependencyParser(Model):
         self._scores = AttachmentScores()
         self._training_vectors: dict[Block, np.ndarray] = {}
         self._latest: tuple[Block, Words] | None = None
+        # Tracing freezes Python's branches, so it is kept to the encoders whose code is known.
+        self._is_traced = type(encoder) in (SelfAttention, Bilstm)
+        self._traced: RunStage | None = None
 
     def _build_decoder(
         self, input_dim: int, label_count: int, options: dict[str, Any]
@@ -95,7 +105,7 @@ class DependencyParser(Model):
     def forward(self, sentences: list[Excerpt]) -> dict[str, Any]:
         """In training, the loss. Otherwise each sentence as parsed CoNLL-U, scored against its gold tree."""
         if self.training:
-            self._latest = None
+            self._latest, self._is_traced = None, False
             return {"loss": self._loss(sentences)}
         parsed = self.parse(sentences)
         for gold, predicted in parsed:
@@ -105,25 +115,45 @@ class DependencyParser(Model):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return {} if self.training else self._scores.get_metric(reset, self.archive_version.device)
 
-    def parse(self, excerpts: Sequence[Excerpt]) -> list[tuple[Block, Block]]:
-        """Runs of the sentences, each as it was given and as parsed. Their annotation is not read."""
-        engine, parsed = Engine(self.settings, self.network.run), []
+    def parse(self, excerpts: Sequence[Excerpt], *, recurring: bool = False) -> list[tuple[Block, Block]]:
+        """
+        Runs of the sentences, each as it was given and as parsed. Their annotation is not read.
+
+        The word vectors of `recurring` text are cached on disk, for other models to use.
+        """
+        engine, parsed = Engine(self.settings, self._stages()), []
         for block, start, stop in consecutive_runs(excerpts):
             if self._latest is None or self._latest[0] is not block:
                 require_tags(engine, block)
-                self._latest = block, read_words(engine, block, self._vectors(block), "auto")
+                self._latest = block, read_words(engine, block, self._vectors(block, recurring), "auto")
             part, words = block.part(start, stop), self._latest[1].part(start, stop)
             parsed.append((part, write_prediction(part, words.upos, engine.predict(words), Decoding())))
         return parsed
 
-    def _vectors(self, block: Block) -> np.ndarray | None:
+    def _stages(self) -> RunStage:
+        """On a CPU, ONNX Runtime is faster than torch. Weights in training are not worth tracing."""
+        if not self._is_traced or self.archive_version.is_cuda:
+            return self.network.run
+        if self._traced is None:
+            graphs = trace_stages(self.network, self.settings)
+            self._traced = stage_runner(graphs, Compute(torch.get_num_threads()))
+        return self._traced
+
+    def _load_from_state_dict(self, weights: dict[str, Any], prefix: str, *rest: Any) -> None:
+        if (version := int(weights.get(prefix + "archive_version", 0))) > ARCHIVE_VERSION:
+            cause = f"the archive has version {version}, but this program reads {ARCHIVE_VERSION}"
+            raise ConfigurationError(f"{cause}; upgrade xling_parser")
+        self._latest = self._traced = None
+        super()._load_from_state_dict(weights, prefix, *rest)
+
+    def _vectors(self, block: Block, recurring: bool = False) -> np.ndarray | None:
         if self.tuned:
             return self.tuned.vectors(block)
         if self.lexicon is None:
             return None
         # Dev files come round again each epoch; what a loaded model parses does not.
         if not self.training and not self._training_vectors:
-            return self.lexicon.vectors(block)
+            return self.lexicon.reusable_vectors(block) if recurring else self.lexicon.vectors(block)
         if block not in self._training_vectors:
             self._training_vectors[block] = self.lexicon.reusable_vectors(block)
         return self._training_vectors[block]
@@ -141,6 +171,8 @@ class DependencyParser(Model):
 
     def _frozen_vectors(self, excerpts: list[Excerpt]) -> torch.Tensor:
         rows = [np.asarray(self._vectors(excerpt.block))[excerpt.words] for excerpt in excerpts]
+        if self._swap_words:
+            rows = list(map(self._swap_words, excerpts, rows))
         return torch.from_numpy(np.concatenate(rows))
 
 

@@ -3,10 +3,9 @@
 import hashlib
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from xling_parser.runtime.settings import ModelSettings
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath
+from xling_parser.trees.beam import RunStage
 
 FORMAT, VERSION = "xling-model", 1
 DESCRIPTION_FILE = "model.json"
@@ -74,6 +74,16 @@ def _read_model(folder: Path) -> tuple[ModelSettings, dict[str, bytes]]:
     return settings, graphs
 
 
+def stage_runner(graphs: Mapping[str, bytes], compute: Compute) -> RunStage:
+    sessions = {stage: compute.session(graph) for stage, graph in graphs.items()}
+    input_names = {stage: [node.name for node in session.get_inputs()] for stage, session in sessions.items()}
+
+    def run(stage: str, *arrays: np.ndarray) -> list[np.ndarray]:
+        return list(sessions[stage].run(None, dict(zip(input_names[stage], arrays, strict=True))))
+
+    return run
+
+
 class Model:
     """An exported model, ready to parse. Several threads may call it at once."""
 
@@ -81,22 +91,12 @@ class Model:
         folder = model_folder(name)
         settings, graphs = _read_model(folder)
         # The networks are small, so threads do better on a block each. A backbone spreads one over them all.
-        self._sessions = {
-            stage: replace(compute, threads=1).session(graph) for stage, graph in graphs.items()
-        }
-        self._input_names = {stage: [i.name for i in s.get_inputs()] for stage, s in self._sessions.items()}
-        self.engine = Engine(settings, self._run)
+        self.engine = Engine(settings, stage_runner(graphs, replace(compute, threads=1)))
         lexicon = settings.lexicon
         if lexicon and lexicon.get("model") == TUNED_FOLDER:
             lexicon = lexicon | {"model": str(folder / TUNED_FOLDER)}
         self.lexicon = create_lexicon(lexicon, compute) if lexicon else None
         self._lexicon_lock = threading.Lock()
-
-    def _run(self, stage: str, *arrays: np.ndarray) -> Sequence[Any]:
-        outputs: Sequence[Any] = self._sessions[stage].run(
-            None, dict(zip(self._input_names[stage], arrays, strict=True))
-        )
-        return outputs
 
     def annotate(self, block: Block, options: Options, progress: Progress = no_progress) -> Block:
         """The block with its trees. `progress` hears of every word once."""

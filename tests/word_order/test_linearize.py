@@ -84,3 +84,14 @@ def test_arcs_cross_only_where_modifiers_are_displaced(examples, monkeypatch, ha
 def test_sentences_that_are_not_chosen_stay_as_they_are(examples):
     _, _, trees, draw = setup(examples / "en-train.conllu", share=0.0)
     np.testing.assert_equal(tuple(draw().trees), tuple(trees))
+
+
+def test_a_compound_becomes_a_chain_of_genitives(monkeypatch, tmp_path):
+    rows = [("city", 3, "compound"), ("council", 3, "compound"), ("vote", 0, "root")]
+    lines = [
+        f"{n}\t{form}\t_\tNOUN\t_\t_\t{head}\t{rel}\t_\t_\n" for n, (form, head, rel) in enumerate(rows, 1)
+    ]
+    (tmp_path / "a.conllu").write_text("".join(lines))
+    fix_grammar(monkeypatch, ["nmod/bare"], ["compound_as_nmod"])
+    trees, sources, _ = setup(tmp_path / "a.conllu")[3]()
+    assert (sources.tolist(), trees.heads.tolist()) == ([2, 1, 0], [0, 1, 2])

@@ -4,6 +4,8 @@ import pytest
 
 from xling_parser.treebank.conllu import conllu_from_string, read_conllu
 from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.tokens import blocks_of_words
+from xling_parser.word_order.first_guess import first_guess
 from xling_parser.word_order.passages import passage_bounds
 from xling_parser.word_order.profile import Profile, nearest_languages
 from xling_parser.word_order.slots import SLOTS
@@ -64,3 +66,18 @@ def test_a_change_of_language_is_found_and_none_is_invented(examples):
     [alone], [joined] = conllu_from_string(english), conllu_from_string(english + japanese * 2)
     assert passage_bounds(alone.upos, alone.offsets) == [0, len(alone)]
     assert passage_bounds(joined.upos, joined.offsets) == [0, len(alone), len(joined)]
+
+
+@pytest.mark.parametrize(
+    ("tags", "sides"),
+    [
+        ("ADJ NOUN VERB NOUN ADP PUNCT", {"case": -1, "amod": 1, "nmod/bare": 1, "obj": 0}),
+        ("NOUN ADJ VERB ADP NOUN PUNCT", {"case": 1, "amod": -1, "nmod/bare": -1, "obj": 0}),
+        ("ADJ NOUN VERB ADP NOUN PUNCT", {"case": 1, "amod": 1, "nmod/bare": 0, "obj": 0}),
+        ("NOUN NOUN NOUN VERB PUNCT", {"nmod/bare": 1, "obj": 1}),
+    ],
+)
+def test_the_first_guess_follows_the_universals_of_word_order(tags, sides):
+    [block] = blocks_of_words([[("a", tag) for tag in tags.split()]] * 20)
+    guess = dict(zip(SLOTS, first_guess(block.upos, block.offsets).round(), strict=False))
+    assert {slot: guess[slot] for slot in sides} == sides

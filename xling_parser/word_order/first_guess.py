@@ -7,22 +7,44 @@ from xling_parser.word_order.function_words import function_word_rates
 from xling_parser.word_order.profile import to_leanings
 from xling_parser.word_order.slots import SLOTS
 
-_PREDICATES = [UPOS_IDS["VERB"], UPOS_IDS["AUX"]]
-_TRAILING = [UPOS_IDS["PUNCT"], UPOS_IDS["PART"], UPOS_IDS["SYM"]]
+
+def _tags(*names: str) -> np.ndarray:
+    return np.isin(np.arange(ROOT_TAG), [UPOS_IDS[name] for name in names])
+
+
+_PREDICATES, _TRAILING = _tags("VERB", "AUX"), _tags("PUNCT", "PART", "SYM")
+_NOUNS, _OUTSIDE_NOUN_PHRASES = _tags("NOUN", "PROPN"), _tags("PUNCT", "CCONJ", "SCONJ", "VERB", "AUX")
+_ADP, _ADJ = UPOS_IDS["ADP"], UPOS_IDS["ADJ"]
 # What comes first in nearly every verb-final language.
 _LEADING = np.isin(
     SLOTS, ("nsubj", "obj", "obl", "xcomp", "advcl", "advmod", "nmod", "nmod/bare", "obj/PRON")
 )
+_NOUN_PHRASE = [SLOTS.index(slot) for slot in ("case", "amod", "nmod", "nmod/bare")]
+_SUREST, _VERB_FINAL_FROM = 0.45, 0.15
 
 
 def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """
-    The leanings of a passage: its function words and, if most sentences end in a verb, the order to match.
+    The leanings of a passage: its function words, and what its tags give away of its order.
 
-    A parser told nothing can take a verb-final language without adpositions for its mirror image, and
-    counting its own trees would then confirm that.
+    Two nouns in a row do not show which is the head. A parser told nothing may choose the mirror image,
+    and counting its own trees would then confirm that. So the guess follows the universals of word order.
     """
-    last_words = np.maximum.reduceat(np.arange(len(upos)) * ~np.isin(upos, _TRAILING), offsets[:-1])
-    share = np.isin(upos[last_words], _PREDICATES).sum() / (len(offsets) + 1)
-    before = 0.5 + _LEADING * np.clip(2 * (share - 0.5), 0, 0.45)
+    last_words = np.maximum.reduceat(np.arange(len(upos)) * ~_TRAILING[upos], offsets[:-1])
+    share = _PREDICATES[upos[last_words]].sum() / (len(offsets) + 1)
+    verb_final = np.clip(2 * (share - 0.5), 0, _SUREST)
+    before = 0.5 + _LEADING * verb_final
+    if verb_final < _VERB_FINAL_FROM:
+        # Shape: (tag, next tag)
+        pairs = np.bincount(upos[:-1] * ROOT_TAG + upos[1:], minlength=ROOT_TAG**2).reshape(ROOT_TAG, -1)
+        case = _tilt(pairs[_OUTSIDE_NOUN_PHRASES, _ADP].sum(), pairs[_ADP, _OUTSIDE_NOUN_PHRASES].sum())
+        adjective = _tilt(pairs[_ADJ, _NOUNS].sum(), pairs[_NOUNS, _ADJ].sum())
+        # Genitives come first with postpositions, and last if prepositions go with adjectives that follow.
+        genitive = -case if case < 0 else max(-case, min(adjective, 0))
+        before[_NOUN_PHRASE] = 0.5 + np.array([case, adjective, genitive, genitive])
     return to_leanings(before, function_word_rates(np.bincount(upos, minlength=ROOT_TAG)))
+
+
+def _tilt(before: int, after: int) -> float:
+    """A share's distance from one half. It is doubled, as mere neighbours understate it."""
+    return min(max((before - after) / (before + after + 4), -_SUREST), _SUREST)

@@ -13,8 +13,8 @@ MODIFIERS_FIRST_SHARE = 0.08
 # The chance that a relation's usual side is before its head, in verb-final and in other grammars.
 USUALLY_BEFORE = {
     "nsubj": (0.98, 0.85), "obj": (0.97, 0.03), "ccomp": (0.6, 0.02), "aux": (0.12, 0.95),
-    "mark": (0.35, 0.97), "case": (0.15, 0.88), "nmod": (0.85, 0.1), "amod": (0.8, 0.55),
-    "det": (0.85, 0.8), "nummod": (0.85, 0.88), "acl": (0.65, 0.1), "nmod/bare": (0.92, 0.35),
+    "mark": (0.35, 0.97), "case": (0.15, 0.82), "nmod": (0.85, 0.1), "amod": (0.8, 0.55),
+    "det": (0.85, 0.8), "nummod": (0.85, 0.88), "acl": (0.65, 0.1), "nmod/bare": (0.92, 0.4),
     "obj/PRON": (0.98, 0.4), "nmod/PRON": (0.92, 0.6), "nsubj/PRON": (0.98, 0.95),
 }  # fmt: skip
 # Relations that take the usual side of another, and the chance that they do.
@@ -22,6 +22,9 @@ FOLLOWS = {"obl": ("obj", 0.92), "xcomp": ("obj", 0.9), "cop": ("aux", 0.92)}
 # The range of the share before the head, in verb-final and in other grammars.
 RANGES = {"advcl": ((0.6, 1.0), (0.1, 0.5)), "advmod": ((0.85, 1.0), (0.4, 0.9))}
 MODIFIERS = ("nsubj", "obl", "nmod", "amod", "det", "nummod", "acl", "nmod/bare", "nmod/PRON")
+# How often two universals hold. With postpositions, a genitive precedes its noun (Greenberg 1963); with
+# prepositions, it follows if adjectives do (Hawkins 1983).
+UNIVERSALS_HOLD = 0.9
 # Relations that free word order moves.
 MOBILE = ("nsubj", "obj", "obl", "ccomp", "xcomp", "aux", "cop", "nmod", "amod", "nsubj/PRON", "obj/PRON")
 
@@ -53,6 +56,7 @@ ORDER_HABITS = {
     "name_as_flat": ((0.5, 0.9), 0.7),
     "possessive_as_det": ((0.3, 0.6), 1.0),
     "det_as_pronoun": ((0.1, 0.1), 1.0),
+    "pronoun_as_det": ((0.15, 0.35), 0.0),
     "particle_as_adposition": ((0.7, 0.7), 1.0),
     "participle_as_acl": ((0.8, 0.5), 0.7),
     # Where nouns inflect, a word may take the tag of the function word that it has swallowed.
@@ -85,6 +89,9 @@ def sample_grammars(count: int, random: np.random.Generator) -> Grammars:
     sides = {slot: random.random(count) < np.take(chances, kind) for slot, chances in USUALLY_BEFORE.items()}
     for slot, (leader, chance) in FOLLOWS.items():
         sides[slot] = sides[leader] ^ (random.random(count) >= chance)
+    is_settled = ~(sides["case"] & sides["amod"]) & (random.random(count) < UNIVERSALS_HOLD)
+    for slot in ("nmod", "nmod/bare"):
+        sides[slot] = np.where(is_settled, ~sides["case"], sides[slot])
     # Some verb-medial languages, as in East Asia, put every modifier first.
     modifiers_first = (kind == 1) & (random.random(count) < MODIFIERS_FIRST_SHARE)
     for slot in MODIFIERS:

@@ -28,7 +28,7 @@ _ADP, _ADV, _AUX_TAG, _CCONJ, _DET_TAG, _NOUN, _PART, _PRON, _PROPN, _SCONJ, _VE
     _DROP_CASE, _DROP_GENITIVE, _ADD_SUBJECT_CASE, _ADD_OBJECT_CASE, _ADD_GENITIVE, _COMPOUND_AS_NMOD,
     _DROP_DET, _DROP_AUX, _DROP_COP, _DROP_MARK, _DROP_INFINITIVE_MARK, _DROP_SUBJECT, _DROP_PUNCT,
     _ADD_AUX, _ADD_DET, _ADD_REFLEXIVE, _NAME_AS_FLAT, _POSSESSIVE_AS_DET, _DET_AS_PRONOUN,
-    _PARTICLE_AS_ADPOSITION, _PARTICIPLE_AS_ACL, _FUSE_TAGS, _ADD_LINKER, DISPLACE,
+    _PRONOUN_AS_DET, _PARTICLE_AS_ADPOSITION, _PARTICIPLE_AS_ACL, _FUSE_TAGS, _ADD_LINKER, DISPLACE,
 ) = range(len(HABITS))  # fmt: skip
 
 # The columns of a table of words.
@@ -85,6 +85,8 @@ def _relabel(words: np.ndarray, word: int, is_leaf: bool, habits: np.ndarray) ->
         words[word, TAG], words[word, DEPREL] = _DET_TAG, _DET
     elif deprel == _DET and _acts(habits[_DET_AS_PRONOUN]):
         words[word, TAG] = _PRON
+    elif tag == _PRON and (deprel in (_NSUBJ, _OBJ, _OBL)) and _acts(habits[_PRONOUN_AS_DET] / 2):
+        words[word, TAG] = _DET_TAG
     elif tag == _VERB and deprel == _AMOD and _acts(habits[_PARTICIPLE_AS_ACL]):
         words[word, DEPREL] = _ACL
     elif deprel == _COMPOUND and tag == _PROPN and words[words[word, HEAD], TAG] == _PROPN:
@@ -92,6 +94,9 @@ def _relabel(words: np.ndarray, word: int, is_leaf: bool, habits: np.ndarray) ->
             words[word, DEPREL] = _FLAT
     elif deprel == _COMPOUND and (tag in (_NOUN, _PROPN)) and _acts(habits[_COMPOUND_AS_NMOD]):
         words[word, DEPREL] = _NMOD
+        # The parts of a compound hang side by side, but genitives form a chain.
+        if word + 1 < words[word, HEAD] == words[word + 1, HEAD] and words[word + 1, DEPREL] == _COMPOUND:
+            words[word, HEAD] = word + 1
 
 
 @njit(cache=True, nogil=True)

@@ -102,7 +102,7 @@ class Parser:
     def parse_blocks(
         self, blocks: Iterable[Block], progress: Progress = no_progress
     ) -> Generator[Block, None, None]:
-        """Parse blocks in order, with no more of them in memory than there are threads, plus two."""
+        """Parse blocks in order, with no more of them in memory than there are threads, plus three."""
         blocks = iter(blocks)
         first = list(islice(blocks, 2))
         if len(first) < 2 or self._compute.threads == 1:
@@ -120,7 +120,7 @@ class Parser:
             try:
                 for block in chain(first, blocks):
                     pending.append(pool.submit(self._annotate, block, report))
-                    if len(pending) > self._compute.threads:
+                    if len(pending) > self._compute.threads + 1:
                         yield pending.popleft().result()
                 while pending:
                     yield pending.popleft().result()

@@ -1,14 +1,16 @@
 // The study of Ahmad et al. (2019), with a few further rows. docs/study.md describes the fields.
 local configs = std.resolvePath(std.thisFile, '../training_configs/');
 local model(name, config=name, label='') = { name: name, config: configs + config + '.jsonnet', label: label };
+local epochs(count) = { trainer: { num_epochs: count } };
 // A multilingual backbone reads Chinese and Japanese as well as it reads the rest, so it needs no twin.
-local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false };
+local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overrides: epochs(4) };
 
 {
   source: 'en',
   seeds: [1, 2, 3],
   treebanks: { folders: ['ud-2.2'], substitutes: ['ud-2.2-substitutes'], languages: 'paper' },
   tag_only: ['zh', 'ja'],
+  twin_overrides: epochs(3),
 
   models: [
     model('selfatt_graph'),
@@ -24,8 +26,8 @@ local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false };
     model('rnn_backbone', 'rnn_graph', 'RNN-Graph, backbone') + over_backbone + { baseline: 'rnn_graph' },
     model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') {
       environment: { SIZE: 'paper' },
-      // A tenth of the paper's.
-      overrides: { trainer: { num_epochs: 100 } },
+      // What a CPU allows. The paper's rate, a tenth of this, is for 1,000 epochs.
+      overrides: epochs(6) { trainer+: { optimizer: { lr: 1e-3 } } },
       seeds: [1],
       baseline: 'selfatt_graph',
     },

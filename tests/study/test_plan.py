@@ -57,3 +57,11 @@ def test_wrong_calls(workshop, xling, monkeypatch):
     assert xling("study", "list", workshop.path)[0] == 2
     assert xling(*workshop.call("run", "2"))[0] == 2
     assert xling(*workshop.call("report", "--type", "../case"))[0] == 2
+
+
+def test_twins_take_their_own_overrides_over_the_models(workshop):
+    model = workshop.model("rnn_graph") | {"overrides": {"trainer": {"num_epochs": 7, "grad_norm": 2}}}
+    workshop.write([model], tag_only=["ja"], twin_overrides={"trainer": {"num_epochs": 1}})
+    study = load_study(workshop.path)
+    own, twin = (m.evaluate("a", "b")["trainer"] for m in (study.models[0], study.twins["rnn_graph"]))
+    assert (own["num_epochs"], twin["num_epochs"], twin["grad_norm"]) == (7, 1, 2)

@@ -29,7 +29,7 @@ function(encoder, decoder, positions='undirected')
       input_dim: tag_dim + word_dim,
     },
     rnn: sized(
-      { type: 'lstm', bidirectional: true, num_layers: 2, hidden_size: 128, dropout: dropout },
+      { type: 'xling_bilstm', num_layers: 2, hidden_size: 128, dropout: dropout },
       {
         type: 'stacked_bidirectional_lstm',
         num_layers: 3,
@@ -57,6 +57,7 @@ function(encoder, decoder, positions='undirected')
   local model = {
     type: 'xling_' + decoder,
     lexicon: lexicon,
+    [if environment.lexicon == 'subword' then 'word_swaps']: 0.5,
     inputs: {
       tag_dim: tag_dim,
       // The paper's 300 features go in as they are.

@@ -72,6 +72,7 @@ class Study:
     source: str = published.SOURCE
     treebanks: Collection = Collection()
     tag_only: list[str] = field(default_factory=list)
+    twin_overrides: dict[str, Any] = field(default_factory=dict)
     transfer_model: Model | None = None
     transfer_treebanks: Collection = Collection()
 
@@ -82,7 +83,8 @@ class Study:
         for model in self.models:
             twin = replace(model, environment=model.environment | {"LEXICON": "none"})
             if self.tag_only and model.twin and twin.fingerprint != model.fingerprint:
-                twins[model.name] = twin
+                patches = f"std.mergePatch({json.dumps(model.overrides)}, {json.dumps(self.twin_overrides)})"
+                twins[model.name] = replace(twin, overrides=_jsonnet(model.config, patches, {}))
         return twins
 
     @cached_property

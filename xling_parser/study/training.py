@@ -58,7 +58,7 @@ def load_parser(folder: Path, compute: Compute) -> Callable[[Path], Iterator[tup
 
     def parse(path: Path) -> Iterator[tuple[Block, Block]]:
         for block in read_conllu(path):
-            yield from model.parse([Excerpt(block, index) for index in range(len(block))])
+            yield from model.parse([Excerpt(block, index) for index in range(len(block))], recurring=True)
 
     return parse
 

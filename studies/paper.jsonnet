@@ -19,15 +19,29 @@ local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overr
     model('rnn_stack'),
     model('signed', 'ablations/signed'),
     model('absolute', 'ablations/absolute'),
-    model('no_positions', 'ablations/no_positions'),
-    model('conditioned', 'fast_en', 'Order-conditioned') { baseline: 'selfatt_graph' },
+    // Without positions there is little to learn.
+    model('no_positions', 'ablations/no_positions') { overrides: epochs(3) },
+    model('conditioned', 'fast_en', 'Order-conditioned') { seeds: [1], baseline: 'selfatt_graph' },
     model('selfatt_backbone', 'selfatt_graph', 'SelfAtt-Graph, backbone') + over_backbone
     + { baseline: 'rnn_backbone' },
     model('rnn_backbone', 'rnn_graph', 'RNN-Graph, backbone') + over_backbone + { baseline: 'rnn_graph' },
+    model('rnn_longer', 'rnn_graph', 'RNN-Graph, trained longer') {
+      overrides: epochs(28) {
+        trainer+: { optimizer: { weight_decay: 0.1 } },
+        model: {
+          inputs: { tag_dropout: 0.1, word_dropout: 0.15, feature_dropout: 0.25 },
+          encoder: { dropout: 0.33 },
+          decoder: { dropout: 0.25 },
+          dropout: 0.33,
+        },
+      },
+      seeds: [1],
+      baseline: 'rnn_graph',
+    },
     model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') {
       environment: { SIZE: 'paper' },
       // What a CPU allows. The paper's rate, a tenth of this, is for 1,000 epochs.
-      overrides: epochs(6) { trainer+: { optimizer: { lr: 1e-3 } } },
+      overrides: epochs(4) { trainer+: { optimizer: { lr: 1e-3 } } },
       seeds: [1],
       baseline: 'selfatt_graph',
     },

@@ -1,1 +1,2 @@
-(import 'parts/conditioned.libsonnet').accurate(relinearize=0.4, epochs=8, temperatures=[1.2, 1.2]) + (import 'parts/sources.libsonnet')()
+(import 'parts/conditioned.libsonnet').accurate(relinearize=0.3, epochs=7, temperatures=[1.25, 1.2], fallback='fast')
++ (import 'parts/sources.libsonnet')()

@@ -1,1 +1,1 @@
-(import 'parts/conditioned.libsonnet').fast(relinearize=0.85, epochs=40, temperatures=[1.25, 1.4])
+(import 'parts/conditioned.libsonnet').fast(relinearize=0.85, epochs=40, temperatures=[1.3, 1.4])

@@ -6,6 +6,7 @@ import sys
 import pytest
 import torch
 from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 from allennlp.modules import Seq2SeqEncoder
 
@@ -28,7 +29,7 @@ def metrics(archive):
     ("config", "options"),
     [(config, {}) for config in [*PAPER_MODELS, *ABLATIONS, "fast_en", "accurate_en"]]
     + [(config, {"SIZE": "paper", "overrides": {"trainer.num_epochs": 1}}) for config in PAPER_MODELS]
-    + [("accurate_en", {"overrides": {"model.fine_tune": True}})],
+    + [("accurate_en", {"overrides": o}) for o in ({"model.fine_tune": True}, {"model.fallback": None})],
 )
 def test_each_config_trains_predicts_and_exports(
     config, options, train, predict, xling, examples, tmp_path, assert_trees, without_trees, monkeypatch
@@ -69,6 +70,19 @@ def test_a_model_that_has_parsed_follows_new_weights(train, examples):
     optimizer.step()
     model.load_state_dict(twin.state_dict())
     assert parse(model) == parse(twin) != first
+
+
+@pytest.mark.parametrize(
+    ("config", "overrides", "message"),
+    [
+        ("fast_en", {"model.fallback": "fast-en"}, "needs a graph model with a lexicon"),
+        ("accurate_en", {"model.fallback": "accurate-en"}, "with no lexicon"),
+        ("accurate_en", {"model.word_swaps": 0.5}, "of the type subword"),
+    ],
+)
+def test_parts_that_do_not_fit_are_refused(train, config, overrides, message):
+    with pytest.raises(ConfigurationError, match=message):
+        train(config, overrides)
 
 
 def test_the_archive_holds_no_frozen_weights_but_does_hold_tuned_ones(train):

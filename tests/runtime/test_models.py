@@ -33,7 +33,7 @@ def accurate():
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_models_are_small_and_hold_data_alone(name):
-    paths = list(model_folder(name).iterdir())
+    paths = [path for path in model_folder(name).rglob("*") if path.is_file()]
     assert {path.suffix for path in paths} == {".json", ".onnx"}
     assert sum(path.stat().st_size for path in paths) <= 5_000_000
     xling_parser.load(name)
@@ -46,7 +46,7 @@ def test_shipped_models_are_small_and_hold_data_alone(name):
         ("model.json", lambda data: data[:40], "model.json: the model is damaged"),
         (
             "model.json",
-            lambda data: json.dumps(json.loads(data) | {"version": 2}).encode(),
+            lambda data: json.dumps(json.loads(data) | {"version": 3}).encode(),
             "upgrade xling_parser",
         ),
     ],
@@ -56,6 +56,17 @@ def test_damaged_and_newer_models_are_refused(tmp_path, name, damage, message):
     (folder / name).write_bytes(damage((folder / name).read_bytes()))
     with pytest.raises(InputError, match=message):
         xling_parser.load(folder)
+
+
+@pytest.mark.parametrize("suffix", ["", "-en"])
+def test_full_doubt_gives_the_trees_of_the_fast_twin(suffix, examples):
+    [block] = read_conllu(examples / "fi.conllu")
+    fast, accurate = (Model(name + suffix, Compute(1)).engine for name in ("fast", "accurate"))
+    words = read_words(fast, block, None, "auto")
+    doubted = words._replace(vectors=np.ones((block.word_count, 768)), doubts=np.ones(len(block), np.float32))
+    expected, found = fast.predict(words), accurate.predict(doubted)
+    assert found.heads.tolist() == expected.heads.tolist()
+    assert found.deprels.to_list() == expected.deprels.to_list()
 
 
 def test_the_half_precision_graph_for_gpus_is_close_to_the_full_one():

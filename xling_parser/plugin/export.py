@@ -10,7 +10,13 @@ from allennlp.models.archival import load_archive
 
 from xling_parser.plugin.models import DependencyParser
 from xling_parser.plugin.tracing import trace_stages
-from xling_parser.runtime.model import DESCRIPTION_FILE, TUNED_FOLDER, save_model
+from xling_parser.runtime.model import (
+    DESCRIPTION_FILE,
+    FALLBACK_FOLDER,
+    TUNED_FOLDER,
+    model_folder,
+    save_model,
+)
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath
 
@@ -38,6 +44,8 @@ def export(archive: StrPath, output: StrPath, *, half: bool = False) -> None:
             settings = replace(
                 settings, lexicon=settings.lexicon | model.tuned.save(Path(draft, TUNED_FOLDER))
             )
+        if model.fallback:
+            shutil.copytree(model_folder(model.fallback), Path(draft, FALLBACK_FOLDER))
         save_model(Path(draft), settings, trace_stages(model.network, model.settings, half=half))
         for path in Path(draft).iterdir():
             if (folder / path.name).is_dir():

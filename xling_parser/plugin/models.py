@@ -26,6 +26,7 @@ from xling_parser.plugin.tracing import trace_stages
 from xling_parser.plugin.tuning import TunedBackbone
 from xling_parser.runtime.annotate import read_words, require_tags, write_prediction
 from xling_parser.runtime.engine import Decoding, Engine
+from xling_parser.runtime.model import Model as ExportedModel
 from xling_parser.runtime.model import stage_runner
 from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Words
@@ -59,6 +60,7 @@ class DependencyParser(Model):
         tags_words: bool = False,
         fine_tune: bool = False,
         word_swaps: float = 0.0,
+        fallback: str | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
@@ -85,8 +87,12 @@ class DependencyParser(Model):
         self.network = Network(
             word_inputs, encoder, scorer, encoded_dim=dim, dropout=dropout, tags_words=tags_words
         )
-        doubts_words = bool(lexicon and tags_words and word_inputs.sentence_word_dropout)
-        self.settings = ModelSettings(labels, lexicon, reads_profile, tags_words, doubts_words, **decoding)
+        doubts_words = bool(lexicon and tags_words and (fallback or word_inputs.sentence_word_dropout))
+        self.settings = ModelSettings(
+            labels, lexicon, reads_profile, tags_words, doubts_words, bool(fallback), **decoding
+        )
+        self.fallback = fallback
+        self._fallback_engine = _fallback_engine(fallback, self.settings) if fallback else None
         self.register_buffer("archive_version", torch.tensor(ARCHIVE_VERSION))
         self._make_examples = ExampleMaker(labels, **(examples or {}))
         self._scores = AttachmentScores()
@@ -121,7 +127,7 @@ class DependencyParser(Model):
 
         The word vectors of `recurring` text are cached on disk, for other models to use.
         """
-        engine, parsed = Engine(self.settings, self._stages()), []
+        engine, parsed = Engine(self.settings, self._stages(), self._fallback_engine), []
         for block, start, stop in consecutive_runs(excerpts):
             if self._latest is None or self._latest[0] is not block:
                 require_tags(engine, block)
@@ -174,6 +180,18 @@ class DependencyParser(Model):
         if self._swap_words:
             rows = list(map(self._swap_words, excerpts, rows))
         return torch.from_numpy(np.concatenate(rows))
+
+
+def _fallback_engine(name: str, own: ModelSettings) -> Engine:
+    engine = ExportedModel(name, Compute(1)).engine
+    other = engine.settings
+    if not own.doubts_words or own.beam_size:
+        raise ConfigurationError("a fallback needs a graph model with a lexicon and tags_words")
+    if other.lexicon or other.beam_size or other.reads_profile != own.reads_profile:
+        raise ConfigurationError(
+            f"the fallback {name} must be a graph model with no lexicon and the same reads_profile"
+        )
+    return engine
 
 
 @Model.register("xling_graph")

@@ -1,5 +1,6 @@
 """From words to trees: batching, the network's stages and decoding."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -40,9 +41,13 @@ class Prediction(NamedTuple):
 
 
 class Engine:
-    def __init__(self, settings: ModelSettings, run: RunStage) -> None:
-        self.settings, self._run = settings, run
+    """Where words are doubted, `fallback` reads the tags alone. Without one, the network itself does."""
+
+    def __init__(self, settings: ModelSettings, run: RunStage, fallback: "Engine | None" = None) -> None:
+        self.settings, self._run, self._fallback = settings, run, fallback
         self.deprels = [*settings.deprels, ROOT_DEPREL]
+        known = fallback.settings.deprels if fallback else []
+        self._fallback_labels = np.array([known.index(d) if d in known else -1 for d in settings.deprels])
 
     def tag(self, words: Words, sentences: np.ndarray | None = None) -> np.ndarray:
         """`words.upos`, with the blank ones predicted in `sentences`, by default all."""
@@ -64,14 +69,14 @@ class Engine:
         probabilities = np.ones((count, 2), np.float32)
         sentences = np.arange(len(words.offsets) - 1) if sentences is None else sentences
         for batch in words.batches(sentences, *(_STACK_BATCH if beam_size else _GRAPH_BATCH)):
-            encoded = self._encode(words, batch)
             if beam_size:
-                prepared = self._run("prepare", encoded, batch.mask)
+                prepared = self._run("prepare", self._encode(words, batch), batch.mask)
                 heads, labels = beam_search(self._run, prepared, batch.lengths, beam_size)
             else:
-                scores = self._arc_scores(encoded, batch, decoding.kept)
+                score = self._scorer(words, batch)
+                scores = _constrained(score("arcs"), batch, decoding.kept)
                 heads = (projective_trees if decoding.projective else spanning_trees)(scores, batch.lengths)
-                [label_scores] = self._run("labels", encoded, heads)
+                label_scores = score("labels", heads)
                 labels = label_scores.argmax(2)
                 if decoding.confidence:
                     batch.unpad(self._probabilities(scores, label_scores, heads, batch), probabilities)
@@ -89,12 +94,23 @@ class Engine:
             encoded = encoded + doubts[:, None, None] * (from_tags - encoded)
         return encoded
 
-    def _arc_scores(self, encoded: np.ndarray, batch: Batch, kept: Kept | None) -> np.ndarray:
-        [scores] = self._run("arcs", encoded)
-        if kept is None:
-            return scores
-        scores[:, :, 0][kept.cannot_be_root[batch.places]] = _BARRED
-        return constrain(scores, batch.lengths, batch.pad(kept.heads, -1))
+    def _scorer(self, words: Words, batch: Batch) -> Callable[..., np.ndarray]:
+        """A function that runs the stage `arcs`, or `labels` for given heads, on this batch."""
+        if self._fallback is None or words.doubts is None:
+            encoded = self._encode(words, batch)
+            return lambda stage, *heads: self._run(stage, encoded, *heads)[0]
+        doubts, trusted = words.doubts[batch.sentences, None, None], words._replace(doubts=None)
+        from_words = self._scorer(trusted, batch)
+        from_tags = self._fallback._scorer(trusted._replace(vectors=None), batch)
+
+        def score(stage: str, *heads: np.ndarray) -> np.ndarray:
+            own, other = from_words(stage, *heads), from_tags(stage, *heads)
+            if stage == "labels":
+                labels = self._fallback_labels
+                other = np.where(labels < 0, other.min(2, keepdims=True), other[:, :, labels])
+            return np.asarray(own + doubts * (other - own))
+
+        return score
 
     def _probabilities(
         self, scores: np.ndarray, label_scores: np.ndarray, heads: np.ndarray, batch: Batch
@@ -103,3 +119,10 @@ class Engine:
         of_head = np.take_along_axis(marginals, heads[:, :, None], 2)[:, :, 0]
         gaps = (label_scores - label_scores.max(2, keepdims=True)) / self.settings.label_temperature
         return np.stack([of_head, np.where(heads == 0, 1, 1 / np.exp(gaps).sum(2))], 2)
+
+
+def _constrained(scores: np.ndarray, batch: Batch, kept: Kept | None) -> np.ndarray:
+    if kept is None:
+        return scores
+    scores[:, :, 0][kept.cannot_be_root[batch.places]] = _BARRED
+    return constrain(scores, batch.lengths, batch.pad(kept.heads, -1))

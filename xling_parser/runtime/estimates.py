@@ -15,6 +15,8 @@ from xling_parser.word_order.slots import SLOTS, count_sides
 
 # A shorter passage would only confirm the parser's first guess about it.
 MIN_PASSAGE_WORDS = 100
+# A short passage may hide a change of language. One of this many words gets half of its leanings.
+_HALF_TRUSTED_WORDS = 250
 _SAMPLE_WORDS = 1000
 _LONGEST_SAMPLED = 200
 _ROUNDS = 2
@@ -70,6 +72,9 @@ def estimate_leanings(engine: Engine, words: Words, passages: list[Passage]) -> 
             deprels = prediction.deprels._replace(ids=prediction.deprels.ids[places])
             counts = count_sides(words.upos[places], prediction.heads[places], deprels, lengths[sample])
             leanings[start:stop, : len(SLOTS)] = 2 * shares_before(counts) - 1
+    for start, stop in passages:
+        count = lengths[start:stop].sum()
+        leanings[start:stop] *= count / (count + _HALF_TRUSTED_WORDS)
     return leanings
 
 

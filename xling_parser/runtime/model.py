@@ -19,10 +19,10 @@ from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath
 from xling_parser.trees.beam import RunStage
 
-FORMAT, VERSION = "xling-model", 1
+FORMAT, VERSION = "xling-model", 2
 DESCRIPTION_FILE = "model.json"
-# A fine-tuned backbone is kept in this folder of the model's.
-TUNED_FOLDER = "backbone"
+# A fine-tuned backbone and a fallback model are kept in these folders of the model's.
+TUNED_FOLDER, FALLBACK_FOLDER = "backbone", "fallback"
 SHIPPED = ("fast", "accurate", "fast-en", "accurate-en")
 
 
@@ -91,7 +91,9 @@ class Model:
         folder = model_folder(name)
         settings, graphs = _read_model(folder)
         # The networks are small, so threads do better on a block each. A backbone spreads one over them all.
-        self.engine = Engine(settings, stage_runner(graphs, replace(compute, threads=1)))
+        run = stage_runner(graphs, replace(compute, threads=1))
+        fallback = Model(folder / FALLBACK_FOLDER, compute).engine if settings.has_fallback else None
+        self.engine = Engine(settings, run, fallback)
         lexicon = settings.lexicon
         if lexicon and lexicon.get("model") == TUNED_FOLDER:
             lexicon = lexicon | {"model": str(folder / TUNED_FOLDER)}

@@ -12,8 +12,9 @@ class ModelSettings:
     lexicon: dict[str, Any] | None
     reads_profile: bool
     tags_words: bool
-    # Whether the network tags, and has also learnt to parse without its words.
+    # Whether the network tags, and can also parse without its words, by itself or through a fallback.
     doubts_words: bool = False
+    has_fallback: bool = False
     beam_size: int | None = None
     # Scores are divided by these before they become probabilities.
     head_temperature: float = 1.0

@@ -7,7 +7,7 @@ from xling_parser.treebank.tags import ROOT_TAG
 
 _TAGS = ROOT_TAG + 1
 # Counts imagined for each pair of tags.
-_PRIOR = 0.1
+_PRIOR = 0.06
 
 
 def passage_bounds(upos: np.ndarray, offsets: np.ndarray) -> list[int]:

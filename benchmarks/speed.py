@@ -97,11 +97,6 @@ def plugin() -> Iterator[Row]:
     )
     rate = word_count(train) / ours("plugin", "training", "selfatt_graph", TRAIN_DATA=train)
     yield "training SelfAtt-Graph", *_versus(rate, biaffine_parser=biaffine["training"])
-    overrides = json.dumps({"model.examples.relinearize": 0})
-    plain, linearized = (
-        ours("plugin", "training", "fast_en", o, TRAIN_DATA=corpus("test")) for o in (overrides, "{}")
-    )
-    yield "an epoch of `fast` with re-linearising", f"{linearized / plain - 1:+.0%}", "the time without"
     for encoder in ("selfatt", "rnn"):
         graph, stack = (
             ours("plugin", "prediction", f"{encoder}_{decoder}", corpus("test"), TRAIN_DATA=train)
@@ -111,6 +106,19 @@ def plugin() -> Iterator[Row]:
             f"`{encoder}_stack`, beam 5, English test file",
             f"{stack:.1f} s",
             f"{stack / graph:.1f}x the graph model's {graph:.1f} s",
+        )
+
+
+def relinearizing() -> Iterator[Row]:
+    settings = [json.dumps({"model.examples": {"relinearize": share}}) for share in (0, 0.85)]
+    for config in ("selfatt_graph", "fast_en"):
+        plain, linearized = (
+            ours("plugin", "training", config, s, TRAIN_DATA=corpus("test")) for s in settings
+        )
+        yield (
+            f"an epoch of `{config}` with re-linearising",
+            f"{linearized / plain - 1:+.0%}",
+            "the time without",
         )
 
 
@@ -217,7 +225,7 @@ def vectors() -> Iterator[Row]:
 
 
 SECTIONS: list[Callable[[], Iterator[Row]]] = [
-    throughput, latency, memory, plugin, accurate, algorithms, shares, features, vectors,
+    throughput, latency, memory, plugin, relinearizing, accurate, algorithms, shares, features, vectors,
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from xling_parser.study.statistics import cluster, correlation
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes repeat the distinction.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
 _MARKERS = "os^DvPX"
+# For series that are not models, so that they are not taken for one.
+_OTHER_STYLES = (("#000000", "<"), ("#E69F00", ">"))
 _FAMILIES = ("Germanic", "Romance", "Slavic", "Uralic", "other")
 _STYLE = {
     "font.size": 10,
@@ -68,15 +71,14 @@ def dots(
 
     `models` holds the label of each of the study's, so that each has one colour in every figure.
     """
-    entries = [*models, *(label for series in panels.values() for label in series)]
+    styles = dict(zip(models, cycle(zip(_COLOURS, _MARKERS, strict=True))))
 
     def draw(canvas: Any) -> None:
         canvas.set_size_inches(max(_WIDTH, 0.35 * len(ticks)), 1 + 2.8 * len(panels))
         column = canvas.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
         for axes, (y_label, series) in zip(column, panels.items(), strict=True):
             for number, (label, values) in enumerate(series.items()):
-                style = entries.index(label) % len(_COLOURS)
-                colour, marker = _COLOURS[style], _MARKERS[style]
+                colour, marker = styles.get(label, _OTHER_STYLES[number % len(_OTHER_STYLES)])
                 x = np.arange(len(ticks)) + (number - (len(series) - 1) / 2) * 0.8 / max(len(series), 4)
                 if values.ndim == 2:
                     axes.vlines(x, values[:, 1], values[:, 2], colour, linewidth=1)
@@ -145,7 +147,7 @@ def _name_points(axes: Any, points: np.ndarray, names: Sequence[str]) -> None:
             text = axes.annotate(names[place], points[place], (x, y), **options)
             text.set_bbox({"color": "white", "pad": 0, "linewidth": 0})
             if not (box := text.get_window_extent()).count_overlaps(taken):
-                taken.append(box)
+                taken.append(box.padded(2))
                 break
             text.remove()
 

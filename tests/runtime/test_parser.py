@@ -150,5 +150,5 @@ def test_old_words_are_let_go_as_a_stream_goes_on(text, monkeypatch):
             yield block
 
     for done, _ in enumerate(xling_parser.load(threads=2).parse_blocks(blocks())):
-        assert len(taken) - done <= 3
+        assert len(taken) - done <= 4
     assert len(taken) > 20

@@ -93,7 +93,7 @@ class Model:
         # The networks are small, so threads do better on a block each. A backbone spreads one over them all.
         run = stage_runner(graphs, replace(compute, threads=1))
         fallback = Model(folder / FALLBACK_FOLDER, compute).engine if settings.has_fallback else None
-        self.engine = Engine(settings, run, fallback)
+        self.engine: Engine = Engine(settings, run, fallback)
         lexicon = settings.lexicon
         if lexicon and lexicon.get("model") == TUNED_FOLDER:
             lexicon = lexicon | {"model": str(folder / TUNED_FOLDER)}

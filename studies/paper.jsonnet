@@ -6,21 +6,26 @@ local epochs(count) = { trainer: { num_epochs: count } };
 local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overrides: epochs(4) };
 
 {
+  // Swaps help other languages a little and cost the source a little. Only the subword table has them.
+  local lexicon = ({ LEXICON: 'subword' } + $.environment).LEXICON,
+  local swapping = { overrides+: { model+: { word_swaps: if lexicon == 'subword' then 0.5 } } },
+
   source: 'en',
+  environment: {},
   seeds: [1, 2, 3],
   treebanks: { folders: ['ud-2.2'], substitutes: ['ud-2.2-substitutes'], languages: 'paper' },
   tag_only: ['zh', 'ja'],
-  twin_overrides: epochs(3),
+  twin_overrides: epochs(3) { model: { word_swaps: null } },
 
   models: [
-    model('selfatt_graph'),
-    model('rnn_graph'),
-    model('selfatt_stack'),
-    model('rnn_stack'),
-    model('signed', 'ablations/signed'),
-    model('absolute', 'ablations/absolute'),
+    model('selfatt_graph') + swapping,
+    model('rnn_graph') + swapping,
+    model('selfatt_stack') + swapping,
+    model('rnn_stack') + swapping,
+    model('signed', 'ablations/signed') + swapping,
+    model('absolute', 'ablations/absolute') + swapping,
     // Without positions there is little to learn.
-    model('no_positions', 'ablations/no_positions') { overrides: epochs(3) },
+    model('no_positions', 'ablations/no_positions') { overrides: epochs(3) } + swapping,
     model('conditioned', 'fast_en', 'Order-conditioned') { seeds: [1], baseline: 'selfatt_graph' },
     model('selfatt_backbone', 'selfatt_graph', 'SelfAtt-Graph, backbone') + over_backbone
     + { baseline: 'rnn_backbone' },
@@ -37,14 +42,14 @@ local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overr
       },
       seeds: [1],
       baseline: 'rnn_graph',
-    },
+    } + swapping,
     model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') {
       environment: { SIZE: 'paper' },
       // What a CPU allows. The paper's rate, a tenth of this, is for 1,000 epochs.
       overrides: epochs(4) { trainer+: { optimizer: { lr: 1e-3 } } },
       seeds: [1],
       baseline: 'selfatt_graph',
-    },
+    } + swapping,
   ],
 
   transfer_model: model('transfer', 'selfatt_graph', 'SelfAtt-Graph, tags only') {

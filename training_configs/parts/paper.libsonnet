@@ -57,7 +57,6 @@ function(encoder, decoder, positions='undirected')
   local model = {
     type: 'xling_' + decoder,
     lexicon: lexicon,
-    [if environment.lexicon == 'subword' then 'word_swaps']: 0.5,
     inputs: {
       tag_dim: tag_dim,
       // The paper's 300 features go in as they are.

@@ -6,7 +6,7 @@ local epochs(count) = { trainer: { num_epochs: count } };
 local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overrides: epochs(4) };
 
 {
-  // Swaps help other languages a little and cost the source a little. Only the subword table has them.
+  // Swaps help the graph models a little abroad, and cost the source language. Only the subword table has them.
   local lexicon = ({ LEXICON: 'subword' } + $.environment).LEXICON,
   local swapping = { overrides+: { model+: { word_swaps: if lexicon == 'subword' then 0.5 } } },
 

@@ -4,6 +4,34 @@ local model(name, config=name, label='') = { name: name, config: configs + confi
 local epochs(count) = { trainer: { num_epochs: count } };
 // A multilingual backbone reads Chinese and Japanese as well as it reads the rest, so it needs no twin.
 local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overrides: epochs(4) };
+// Muon in large batches stands in for the paper's 1,000 epochs of Adam. These rows want a GPU.
+local at_paper_size = {
+  environment: { SIZE: 'paper' },
+  overrides: epochs(50) {
+    model: { inputs: { tag_dropout: 0.1, word_dropout: 0.1, feature_dropout: 0.25 } },
+    data_loader: { batch_sampler: { words: 5000 } },
+    trainer+: {
+      optimizer: {
+        type: 'xling_muon',
+        lr: 3e-3,
+        betas: [0.9, 0.98],
+        eps: null,
+        weight_decay: 0.2,
+        parameter_groups: [[['encoder.*weight', '_projection[.]weight'], { orthogonal: true }]],
+      },
+      learning_rate_scheduler: { warmup_steps: 100 },
+    },
+  },
+  twin_overrides: epochs(15) { model: { word_swaps: null } },
+};
+// The paper's LSTM drops recurrent connections, which no fused kernel can.
+local fused_lstm = {
+  type: 'xling_bilstm',
+  dropout: 0.33,
+  recurrent_dropout_probability: null,
+  layer_dropout_probability: null,
+  use_highway: null,
+};
 
 {
   // Swaps help the graph models a little abroad, and cost the source language. Only the subword table has them.
@@ -30,26 +58,10 @@ local over_backbone = { environment: { LEXICON: 'backbone' }, twin: false, overr
     model('selfatt_backbone', 'selfatt_graph', 'SelfAtt-Graph, backbone') + over_backbone
     + { baseline: 'rnn_backbone' },
     model('rnn_backbone', 'rnn_graph', 'RNN-Graph, backbone') + over_backbone + { baseline: 'rnn_graph' },
-    model('rnn_longer', 'rnn_graph', 'RNN-Graph, trained longer') {
-      overrides: epochs(28) {
-        trainer+: { optimizer: { weight_decay: 0.1 } },
-        model: {
-          inputs: { tag_dropout: 0.1, word_dropout: 0.15, feature_dropout: 0.25 },
-          encoder: { dropout: 0.33 },
-          decoder: { dropout: 0.25 },
-          dropout: 0.33,
-        },
-      },
-      seeds: [1],
-      baseline: 'rnn_graph',
-    } + swapping,
-    model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') {
-      environment: { SIZE: 'paper' },
-      // What a CPU allows. The paper's rate, a tenth of this, is for 1,000 epochs.
-      overrides: epochs(4) { trainer+: { optimizer: { lr: 1e-3 } } },
-      seeds: [1],
-      baseline: 'selfatt_graph',
-    } + swapping,
+    model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') + at_paper_size + swapping
+    + { baseline: 'rnn_paper_size' },
+    model('rnn_paper_size', 'rnn_graph', 'RNN-Graph, paper size') + at_paper_size + swapping
+    + { baseline: 'rnn_graph', overrides+: { model+: { encoder: fused_lstm } } },
   ],
 
   transfer_model: model('transfer', 'selfatt_graph', 'SelfAtt-Graph, tags only') {

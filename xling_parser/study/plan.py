@@ -35,6 +35,7 @@ class Model:
     overrides: dict[str, Any] = field(default_factory=dict)
     seeds: list[int] = field(default_factory=lambda: [1])
     twin: bool = True
+    twin_overrides: dict[str, Any] = field(default_factory=dict)
     baseline: str = ""
 
     def evaluate(self, train: str, dev: str, **variables: str) -> dict[str, Any]:
@@ -72,7 +73,6 @@ class Study:
     source: str = published.SOURCE
     treebanks: Collection = Collection()
     tag_only: list[str] = field(default_factory=list)
-    twin_overrides: dict[str, Any] = field(default_factory=dict)
     transfer_model: Model | None = None
     transfer_treebanks: Collection = Collection()
 
@@ -83,7 +83,7 @@ class Study:
         for model in self.models:
             twin = replace(model, environment=model.environment | {"LEXICON": "none"})
             if self.tag_only and model.twin and twin.fingerprint != model.fingerprint:
-                patches = f"std.mergePatch({json.dumps(model.overrides)}, {json.dumps(self.twin_overrides)})"
+                patches = f"std.mergePatch({json.dumps(model.overrides)}, {json.dumps(model.twin_overrides)})"
                 twins[model.name] = replace(twin, overrides=_jsonnet(model.config, patches, {}))
         return twins
 
@@ -123,10 +123,11 @@ def load_study(path: Path) -> Study:
 
 
 def _read_study(fields: dict[str, Any], folder: Path) -> Study:
-    seeds, environment = fields.pop("seeds", [1]), fields.pop("environment", {})
+    defaults = {"seeds": fields.pop("seeds", [1]), "twin_overrides": fields.pop("twin_overrides", {})}
+    environment = fields.pop("environment", {})
 
     def read_model(entry: dict[str, Any]) -> Model:
-        model = _record(Model, {"seeds": seeds} | entry)
+        model = _record(Model, defaults | entry)
         if not re.fullmatch(r"[A-Za-z][\w-]*", model.name):
             raise TypeError(f"the model name {model.name!r} is not a letter and then letters, digits, _ or -")
         if not model.seeds or len(set(model.seeds)) < len(model.seeds):

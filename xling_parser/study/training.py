@@ -35,7 +35,9 @@ def train(config: dict[str, Any], config_path: str, folder: Path, compute: Compu
     from allennlp.common.checks import ConfigurationError
     from allennlp.common.util import SigTermReceived
 
-    params = Params(config | {"trainer": config.get("trainer", {}) | {"cuda_device": _cuda_device(compute)}})
+    on_gpu = {"use_amp": True} if compute.device != "cpu" else {}
+    trainer = on_gpu | config.get("trainer", {}) | {"cuda_device": _cuda_device(compute)}
+    params = Params(config | {"trainer": trainer})
     if recover := folder.exists():
         # AllenNLP would refuse data that has moved or another device; the fingerprints allow both.
         params.to_file(str(folder / "config.json"))

@@ -95,3 +95,17 @@ def test_a_compound_becomes_a_chain_of_genitives(monkeypatch, tmp_path):
     fix_grammar(monkeypatch, ["nmod/bare"], ["compound_as_nmod"])
     trees, sources, _ = setup(tmp_path / "a.conllu")[3]()
     assert (sources.tolist(), trees.heads.tolist()) == ([2, 1, 0], [0, 1, 2])
+
+
+def test_a_converbs_marker_stands_between_the_verb_and_its_auxiliaries(examples, monkeypatch):
+    fix_grammar(monkeypatch, ["aux"], ["add_aux", "add_converb"])
+    _, deprels, trees, draw = setup(examples / "en-train.conllu")
+    new = draw().trees
+    tags = np.array(UPOS)[new.upos]
+    places = np.arange(len(tags)) - np.repeat(new.offsets[:-1], np.diff(new.offsets))
+    # The text's own conjunctions come before their heads in this grammar.
+    markers = np.flatnonzero((tags == "SCONJ") & (new.heads <= places))
+    assert len(markers) > 10
+    assert {(*tags[at - 1 : at + 2], deprels[new.deprels[at]]) for at in markers} == {
+        ("VERB", "SCONJ", "AUX", "mark")
+    }

@@ -75,6 +75,7 @@ def test_a_change_of_language_is_found_and_none_is_invented(examples):
         ("NOUN ADJ VERB ADP NOUN PUNCT", {"case": 1, "amod": -1, "nmod/bare": -1, "obj": 0}),
         ("ADJ NOUN VERB ADP NOUN PUNCT", {"case": 1, "amod": 1, "nmod/bare": 0, "obj": 0}),
         ("NOUN NOUN NOUN VERB PUNCT", {"nmod/bare": 1, "obj": 1}),
+        ("PRON PUNCT ADP NOUN ADJ VERB PUNCT", {"case": 1, "nmod": -1, "obj": 1}),
     ],
 )
 def test_the_first_guess_follows_the_universals_of_word_order(tags, sides):

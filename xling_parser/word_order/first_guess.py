@@ -20,7 +20,7 @@ _LEADING = np.isin(
     SLOTS, ("nsubj", "obj", "obl", "xcomp", "advcl", "advmod", "nmod", "nmod/bare", "obj/PRON")
 )
 _NOUN_PHRASE = [SLOTS.index(slot) for slot in ("case", "amod", "nmod", "nmod/bare")]
-_SUREST, _VERB_FINAL_FROM = 0.45, 0.15
+_SUREST, _VERB_FINAL_FROM, _PREPOSITIONS_FROM = 0.45, 0.15, 0.15
 
 
 def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -34,10 +34,11 @@ def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     share = _PREDICATES[upos[last_words]].sum() / (len(offsets) + 1)
     verb_final = np.clip(2 * (share - 0.5), 0, _SUREST)
     before = 0.5 + _LEADING * verb_final
-    if verb_final < _VERB_FINAL_FROM:
-        # Shape: (tag, next tag)
-        pairs = np.bincount(upos[:-1] * ROOT_TAG + upos[1:], minlength=ROOT_TAG**2).reshape(ROOT_TAG, -1)
-        case = _tilt(pairs[_OUTSIDE_NOUN_PHRASES, _ADP].sum(), pairs[_ADP, _OUTSIDE_NOUN_PHRASES].sum())
+    # Shape: (tag, next tag)
+    pairs = np.bincount(upos[:-1] * ROOT_TAG + upos[1:], minlength=ROOT_TAG**2).reshape(ROOT_TAG, -1)
+    case = _tilt(pairs[_OUTSIDE_NOUN_PHRASES, _ADP].sum(), pairs[_ADP, _OUTSIDE_NOUN_PHRASES].sum())
+    # Some verb-final languages, such as Persian, have prepositions, and the noun phrases that go with them.
+    if verb_final < _VERB_FINAL_FROM or case > _PREPOSITIONS_FROM:
         adjective = _tilt(pairs[_ADJ, _NOUNS].sum(), pairs[_NOUNS, _ADJ].sum())
         # Genitives come first with postpositions, and last if prepositions go with adjectives that follow.
         genitive = -case if case < 0 else max(-case, min(adjective, 0))

@@ -51,6 +51,8 @@ ORDER_HABITS = {
     "drop_subject": ((0.7, 0.6), 0.5),
     "drop_punct": ((0.05, 0.05), 1.0),
     "add_aux": ((0.3, 0.03), 0.4),
+    # A converb's marker stands between a verb and the auxiliaries that were added to it.
+    "add_converb": ((0.6, 0.0), 0.3),
     "add_det": ((0.05, 0.25), 0.3),
     "add_reflexive": ((0.02, 0.35), 0.0),
     "name_as_flat": ((0.5, 0.9), 0.7),

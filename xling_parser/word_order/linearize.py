@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from xling_parser.treebank.tags import ROOT_TAG
+from xling_parser.treebank.tags import ROOT_TAG, UPOS_IDS
 from xling_parser.word_order.function_words import function_word_rates
 from xling_parser.word_order.grammars import Grammars, sample_grammars
 from xling_parser.word_order.profile import to_leanings
@@ -36,9 +36,10 @@ _RANKS = {
 }  # fmt: skip
 _BARE, _BARE_RANK = SLOTS.index("nmod/bare"), 3.5
 _FIXED_BELOW, _FIXED_FROM = 2, 12
-_PUNCT, _FLAT, _CASE, _NMOD, _AMOD, _ACL = map(
-    DEPRELS.index, ("punct", "flat", "case", "nmod", "amod", "acl")
+_PUNCT, _FLAT, _CASE, _NMOD, _AMOD, _ACL, _AUX = map(
+    DEPRELS.index, ("punct", "flat", "case", "nmod", "amod", "acl", "aux")
 )
+_SCONJ = UPOS_IDS["SCONJ"]
 _MOST_DISPLACED = 0.25
 _POOL_SIZE = 4096
 # Sentences share a grammar, so that there is enough text to count its function words in.
@@ -102,6 +103,9 @@ def _stations(
         if head < 0:
             continue
         step = words[word, PLACE] - words[head, PLACE]
+        # The only conjunction that is added is a converb's marker, which goes with the auxiliaries.
+        if words[word, TAG] == _SCONJ and words[word, PLACE] % 2:
+            deprel = _AUX
         slot = slots[deprel, words[word, TAG], has_case[word]]
         is_before = np.random.random() < before[slot] if slot >= 0 else step < 0 and deprel != _FLAT
         rank = _BARE_RANK if slot == _BARE and deprel == _NMOD else ranks[deprel, 0 if is_before else 1]

@@ -27,14 +27,14 @@ _ADP, _ADV, _AUX_TAG, _CCONJ, _DET_TAG, _NOUN, _PART, _PRON, _PROPN, _SCONJ, _VE
 (
     _DROP_CASE, _DROP_GENITIVE, _ADD_SUBJECT_CASE, _ADD_OBJECT_CASE, _ADD_GENITIVE, _COMPOUND_AS_NMOD,
     _DROP_DET, _DROP_AUX, _DROP_COP, _DROP_MARK, _DROP_INFINITIVE_MARK, _DROP_SUBJECT, _DROP_PUNCT,
-    _ADD_AUX, _ADD_DET, _ADD_REFLEXIVE, _NAME_AS_FLAT, _POSSESSIVE_AS_DET, _DET_AS_PRONOUN,
+    _ADD_AUX, _ADD_CONVERB, _ADD_DET, _ADD_REFLEXIVE, _NAME_AS_FLAT, _POSSESSIVE_AS_DET, _DET_AS_PRONOUN,
     _PRONOUN_AS_DET, _PARTICLE_AS_ADPOSITION, _PARTICIPLE_AS_ACL, _FUSE_TAGS, _ADD_LINKER, DISPLACE,
 ) = range(len(HABITS))  # fmt: skip
 
 # The columns of a table of words.
 SOURCE, TAG, HEAD, DEPREL, PLACE = range(5)
-# A word gains at most two auxiliaries and a marker.
-MOST_GROWTH = 4
+# A word gains at most two auxiliaries and two markers.
+MOST_GROWTH = 5
 
 
 class Trees(NamedTuple):
@@ -138,6 +138,8 @@ def rewrite(words: np.ndarray, count: int, habits: np.ndarray, lenders: np.ndarr
             _relabel(words, word, not has_child[word], habits)
         deprel, marking = words[word, DEPREL], 0.0
         if tag == _VERB and _acts(habits[_ADD_AUX]):
+            if _acts(habits[_ADD_CONVERB] / 2):
+                count = _attach(words, count, word, _SCONJ, _MARK, lenders)
             for _ in range(1 + _acts(0.4)):
                 count = _attach(words, count, word, _AUX_TAG, _AUX, lenders)
         elif tag == _VERB and not has_object[word] and _acts(habits[_ADD_REFLEXIVE] / 2):

@@ -37,7 +37,11 @@ class Compute:
         if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
             raise ValueError("a GPU needs the package onnxruntime-gpu in place of onnxruntime")
         provider = "CUDAExecutionProvider", {"device_id": int(self.device.partition(":")[2] or 0)}
-        return onnxruntime.InferenceSession(in_half_precision(graph), options, providers=[provider])
+        session = onnxruntime.InferenceSession(in_half_precision(graph), options, providers=[provider])
+        # The runtime would carry on with the CPU, where half precision is slow.
+        if provider[0] not in session.get_providers():
+            raise ValueError(f"onnxruntime-gpu could not start on {self.device}; check CUDA and cuDNN")
+        return session
 
 
 def in_half_precision(graph: bytes | str) -> bytes:

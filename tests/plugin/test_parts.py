@@ -45,3 +45,11 @@ def test_muon_follows_torchs_for_chosen_matrices_and_adamw_for_the_rest():
             optimizer.step()
     # Torch's rounds to bfloat16.
     torch.testing.assert_close(ours, theirs, atol=4e-3, rtol=0)
+
+
+def test_muon_skips_a_step_whose_gradients_overflowed_in_mixed_precision():
+    weight, scaler = torch.nn.Parameter(torch.eye(3)), torch.amp.GradScaler("cpu")
+    optimizer = Muon([("hidden", weight)], 0.1, [(["hidden"], {"orthogonal": True})])
+    scaler.scale(weight.sum() * 1e38).backward()
+    scaler.step(optimizer)
+    assert torch.equal(weight, torch.eye(3))

@@ -44,6 +44,8 @@ class Muon(Optimizer, torch.optim.AdamW):
         groups = make_parameter_groups(model_parameters, parameter_groups)
         super().__init__(groups, lr=lr, betas=betas, weight_decay=weight_decay, fused=True)
         self._momentum = momentum
+        # Fused AdamW would take gradients that have overflowed in mixed precision, and skip only its part.
+        self._step_supports_amp_scaling = False
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:

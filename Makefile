@@ -2,8 +2,9 @@ PYTHON ?= python3.11
 VENV ?= .venv
 BIN := $(VENV)/bin
 PLUGIN := --include-package xling_parser
+GPU := $(shell command -v nvidia-smi)
 # Without a GPU, take the CPU build of torch: from PIP_FIND_LINKS if it is there, else from PyTorch's own index.
-CPU_TORCH := $(if $(shell command -v nvidia-smi),,$(if $(filter Linux,$(shell uname)),yes))
+CPU_TORCH := $(if $(GPU),,$(if $(filter Linux,$(shell uname)),yes))
 CPU_FLAGS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS) -c constraints-cpu.txt,--torch-backend cpu)
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -e ".[train,test]"
 
@@ -37,7 +38,8 @@ demo: install
 model-%: install
 	$(if $(XLING_TREEBANKS),,$(error XLING_TREEBANKS must name the folder of treebanks))
 	TRAIN_DATA="$(XLING_TREEBANKS)/ud-2.2/UD_English-EWT/en_ewt-ud-train.conllu*" DEV_DATA= OMP_NUM_THREADS=1 \
-	  $(BIN)/allennlp train training_configs/$(subst -,_,$*).jsonnet -s runs/$* --force $(PLUGIN)
+	  $(BIN)/allennlp train training_configs/$(subst -,_,$*).jsonnet -s runs/$* --force $(PLUGIN) \
+	  $(if $(GPU),-o '{"trainer.use_amp": true}')
 	$(BIN)/xling export runs/$*/model.tar.gz -o xling_parser/runtime/models/$* --half
 
 test: install

@@ -1,9 +1,9 @@
 """
 Scores by language, as Markdown: `python -m benchmarks.accuracy SET COLUMN...`
 
-A column is a model's name or folder, then perhaps `:words` (tags removed) or `:none` (no profile);
-or `udpipe` or `spacy`. The set is `paper`, for the paper's 31 test languages, or file patterns under
-XLING_TREEBANKS, separated by commas.
+A column is a model's name or folder, then perhaps `:tags` (FEATS removed), `:words` (UPOS removed too) or
+`:none` (no profile); or `udpipe` or `spacy`. The set is `paper`, for the paper's 31 test languages, or
+file patterns under XLING_TREEBANKS, separated by commas.
 """
 
 import json
@@ -30,6 +30,13 @@ from xling_parser.treebank.tags import BLANK, Field
 # The paper's treebanks for these are missing or incomplete.
 SUBSTITUTED = ("ar", "cs", "hi", "ru")
 MEANS_FILE = WORK / "accuracy.json"
+_REMOVED = {"tags": [Field.FEATS], "words": [Field.UPOS, Field.FEATS]}
+
+
+def without(block: Block, variant: str) -> Block:
+    """The block with the columns blank that `variant` leaves out."""
+    blank = Column(np.zeros(block.word_count, np.int64), [BLANK])
+    return block.with_columns(dict.fromkeys(_REMOVED[variant], blank)) if variant in _REMOVED else block
 
 
 def _predictions(column: str, paths: list[Path]) -> Iterator[tuple[Block, np.ndarray, Column]]:
@@ -48,8 +55,7 @@ def _predictions(column: str, paths: list[Path]) -> Iterator[tuple[Block, np.nda
     model = Model(name, Compute())
     order: Order = "none" if variant == "none" else "auto"
     for gold in (block for path in paths for block in read_conllu(path)):
-        untagged = Column(np.zeros(gold.word_count, np.int64), [BLANK])
-        given = gold.with_columns({Field.UPOS: untagged}) if variant == "words" else gold
+        given = without(gold, variant)
         # Several columns share a backbone, so its vectors are kept.
         vectors = model.lexicon.reusable_vectors(given) if model.lexicon else None
         prediction = model.engine.predict(read_words(model.engine, given, vectors, order))

@@ -1,2 +1,4 @@
-(import 'parts/conditioned.libsonnet').accurate(relinearize=0.3, epochs=7, temperatures=[1.25, 1.2], fallback='fast')
-+ (import 'parts/sources.libsonnet')()
+local conditioned = import 'parts/conditioned.libsonnet';
+
+conditioned.accurate(relinearize=0.5, epochs=9, temperatures=[1.25, 1.2], fallback='fast')
++ conditioned.with_features + (import 'parts/sources.libsonnet')()

@@ -1,1 +1,1 @@
-(import 'parts/conditioned.libsonnet').accurate(relinearize=0.8, epochs=14, temperatures=[1.75, 1.6], fallback='fast-en')
+(import 'parts/conditioned.libsonnet').accurate(relinearize=0.8, epochs=18, temperatures=[1.6, 1.55], fallback='fast-en')

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from xling_parser.treebank.sentence import Sentence, Word
     from xling_parser.word_order.profile import Profile
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "Parser", "Profile", "Sentence", "Word", "load"]
 
 # Imported on first use, so that `xling --help` need not wait for Numba.

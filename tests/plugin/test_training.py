@@ -19,6 +19,15 @@ from xling_parser.trees.transitions import oracle
 
 PAPER_MODELS = ["selfatt_graph", "rnn_graph", "selfatt_stack", "rnn_stack"]
 ABLATIONS = ["ablations/signed", "ablations/absolute", "ablations/no_positions"]
+FROZEN, WHOLLY_TUNED = {"model.update_rank": 0}, {"model.fine_tune": True}
+ACCURATE_VARIANTS = [
+    FROZEN,
+    WHOLLY_TUNED,
+    {"model.fallback": None},
+    # A fallback may read features that the model does not, and the other way round.
+    {"model.fallback": "fast"},
+    {"model.features": ["Number=Plur", "Tense"], "model.inputs.flag_dropout": 0.1},
+]
 
 
 def metrics(archive):
@@ -29,7 +38,7 @@ def metrics(archive):
     ("config", "options"),
     [(config, {}) for config in [*PAPER_MODELS, *ABLATIONS, "fast_en", "accurate_en"]]
     + [(config, {"SIZE": "paper", "overrides": {"trainer.num_epochs": 1}}) for config in PAPER_MODELS]
-    + [("accurate_en", {"overrides": o}) for o in ({"model.fine_tune": True}, {"model.fallback": None})],
+    + [("accurate_en", {"overrides": overrides}) for overrides in ACCURATE_VARIANTS],
 )
 def test_each_config_trains_predicts_and_exports(
     config, options, train, predict, xling, examples, tmp_path, assert_trees, without_trees, monkeypatch
@@ -77,6 +86,7 @@ def test_a_model_that_has_parsed_follows_new_weights(train, examples):
     [
         ("fast_en", {"model.fallback": "fast-en"}, "needs a graph model with a lexicon"),
         ("accurate_en", {"model.fallback": "accurate-en"}, "with no lexicon"),
+        ("accurate_en", {"model.fallback": "fast", "model.features": ["Case"]}, "the same features"),
         ("accurate_en", {"model.word_swaps": 0.5}, "of the type subword"),
     ],
 )
@@ -86,9 +96,11 @@ def test_parts_that_do_not_fit_are_refused(train, config, overrides, message):
 
 
 def test_the_archive_holds_no_frozen_weights_but_does_hold_tuned_ones(train):
-    frozen = load_archive(train("accurate_en")).model.state_dict()
-    tuned = load_archive(train("accurate_en", overrides={"model.fine_tune": True})).model
-    assert all(name.startswith("network.") for name in frozen if name != "archive_version")
+    frozen, updated, tuned = (
+        load_archive(train("accurate_en", o)).model for o in (FROZEN, None, WHOLLY_TUNED)
+    )
+    assert {name.split(".")[0] for name in frozen.state_dict()} == {"network", "archive_version"}
+    assert {name.split(".")[-2] for name in updated.tuned.state_dict()} == {"up", "down"}
     name = "encoder.layer.0.output.dense.weight"
     assert not torch.equal(
         tuned.tuned.transformer.state_dict()[name], torch.tensor(tuned.lexicon.source.weight(name))

@@ -34,7 +34,11 @@ def accurate():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_models_are_small_and_hold_data_alone(name):
     paths = [path for path in model_folder(name).rglob("*") if path.is_file()]
-    assert {path.suffix for path in paths} == {".json", ".onnx"}
+    assert {path.suffix for path in paths} == {
+        ".json",
+        ".onnx",
+        *[".safetensors"] * name.startswith("accurate"),
+    }
     assert sum(path.stat().st_size for path in paths) <= 5_000_000
     xling_parser.load(name)
 
@@ -43,16 +47,17 @@ def test_shipped_models_are_small_and_hold_data_alone(name):
     ("name", "damage", "message"),
     [
         ("encode.onnx", lambda data: data[:-9] + b"\1" + data[-8:], "encode.onnx: the file is damaged"),
+        ("updates.safetensors", lambda data: data[:-1], "updates.safetensors: the file is damaged"),
         ("model.json", lambda data: data[:40], "model.json: the model is damaged"),
         (
             "model.json",
-            lambda data: json.dumps(json.loads(data) | {"version": 3}).encode(),
+            lambda data: json.dumps(json.loads(data) | {"version": 4}).encode(),
             "upgrade xling_parser",
         ),
     ],
 )
 def test_damaged_and_newer_models_are_refused(tmp_path, name, damage, message):
-    folder = shutil.copytree(model_folder("fast"), tmp_path / "model")
+    folder = shutil.copytree(model_folder("accurate"), tmp_path / "model")
     (folder / name).write_bytes(damage((folder / name).read_bytes()))
     with pytest.raises(InputError, match=message):
         xling_parser.load(folder)
@@ -70,11 +75,11 @@ def test_full_doubt_gives_the_trees_of_the_fast_twin(suffix, examples):
 
 
 def test_the_half_precision_graph_for_gpus_is_close_to_the_full_one():
-    graph = (model_folder("fast") / "arcs.onnx").read_bytes()
+    graph = (model_folder("fast-en") / "arcs.onnx").read_bytes()
     full, half = (Compute(1).session(version) for version in (graph, in_half_precision(graph)))
     encoded = (
         Compute(1)
-        .session(str(model_folder("fast") / "encode.onnx"))
+        .session(str(model_folder("fast-en") / "encode.onnx"))
         .run(
             None,
             {
@@ -87,6 +92,25 @@ def test_the_half_precision_graph_for_gpus_is_close_to_the_full_one():
     np.testing.assert_allclose(
         half.run(None, {"input0": encoded}), full.run(None, {"input0": encoded}), atol=0.1
     )
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_gpu_that_does_not_start_is_an_error(monkeypatch):
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: ["CUDAExecutionProvider"])
+    with pytest.raises(ValueError, match="could not start on cuda:99"):
+        xling_parser.load("fast", device="cuda:99")
+
+
+def test_case_in_feats_tells_subject_from_object():
+    def deprels(*cases):
+        rows = [("NOUN", f"Case={cases[0]}"), ("VERB", "VerbForm=Fin"), ("NOUN", f"Case={cases[1]}")]
+        text = "".join(
+            f"{n}\tx\t_\t{tag}\t_\t{feats}\t_\t_\t_\t_\n" for n, (tag, feats) in enumerate(rows, 1)
+        )
+        return [word.deprel for word in xling_parser.load("fast").parse_conllu(text)[0].words]
+
+    assert deprels("Nom", "Acc") == ["nsubj", "root", "obj"]
+    assert deprels("Acc", "Nom") == ["obj", "root", "nsubj"]
 
 
 def test_untagged_words_and_raw_text_are_tagged_and_parsed(accurate, inputs):

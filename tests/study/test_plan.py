@@ -61,7 +61,10 @@ def test_wrong_calls(workshop, xling, monkeypatch):
 
 def test_twins_take_their_own_overrides_over_the_models(workshop):
     model = workshop.model("rnn_graph") | {"overrides": {"trainer": {"num_epochs": 7, "grad_norm": 2}}}
-    workshop.write([model], tag_only=["ja"], twin_overrides={"trainer": {"num_epochs": 1}})
+    other = model | {"name": "other", "twin_overrides": {"trainer": {"grad_norm": 3}}}
+    workshop.write([model, other], tag_only=["ja"], twin_overrides={"trainer": {"num_epochs": 1}})
     study = load_study(workshop.path)
     own, twin = (m.evaluate("a", "b")["trainer"] for m in (study.models[0], study.twins["rnn_graph"]))
     assert (own["num_epochs"], twin["num_epochs"], twin["grad_norm"]) == (7, 1, 2)
+    twin = study.twins["other"].evaluate("a", "b")["trainer"]
+    assert (twin["num_epochs"], twin["grad_norm"]) == (7, 3)

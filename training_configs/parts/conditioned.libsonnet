@@ -5,6 +5,7 @@ local training = import 'training.libsonnet';
 local model(relinearize) =
   { type: 'xling_graph', reads_profile: true, examples: { relinearize: relinearize, relation_dropout: 0.1 } };
 local hidden_matrices = '^network[.](encoder.*weight|decoder[.](arc|label)_(dependent|head))';
+local factor = '.*[.](up|down)[.]weight';
 // Fitted on languages that the model has not seen, by `benchmarks.calibration`. Training does not use them.
 local calibration(temperatures) = { head_temperature: temperatures[0], label_temperature: temperatures[1] };
 
@@ -19,6 +20,8 @@ local calibration(temperatures) = { head_temperature: temperatures[0], label_tem
     lexicon: lexicons.backbone,
     tags_words: true,
     fallback: fallback,
+    update_rank: 4,
+    reordered_text: 0.6,
     inputs: {
       tag_dim: 256,
       add: true,
@@ -34,14 +37,20 @@ local calibration(temperatures) = { head_temperature: temperatures[0], label_tem
       positions: 'signed',
       root_first: true,
       input_dim: 256,
-      layers: 4,
+      layers: 3,
       heads: 8,
       head_dim: 32,
       feedforward_dim: 384,
     },
     decoder: { type: 'directed', arc_dim: 96, label_dim: 192 } + calibration(temperatures),
   }, epochs=epochs, rate=5e-3, batch_words=3000, weight_decay=0.1, orthogonal=hidden_matrices) + {
-    // With `model.fine_tune`, the rate of a new network would wipe out what the backbone knows.
-    trainer+: { optimizer+: { parameter_groups+: [[['^tuned[.]'], { lr: 2e-5 }]] } },
+    // The rate of a new network would wipe out what the backbone knows. The second is for `model.fine_tune`.
+    local groups = [[['^tuned[.]' + factor], { lr: 2e-4 }], [['^tuned[.](?!%s)' % factor], { lr: 2e-5 }]],
+    trainer+: { optimizer+: { parameter_groups+: groups } },
+  },
+
+  // Add this to a config. Many sentences lose their features, so that the model does as well without.
+  with_features: {
+    model+: { features: import 'features.libsonnet', inputs+: { flag_dropout: 0.1, sentence_flag_dropout: 0.35 } },
   },
 }

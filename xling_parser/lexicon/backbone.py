@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 
 # Part of every cache key: raise it when the same settings come to give other vectors.
 _RECIPE = 1
-_BATCH_PIECES = 512
+# The most pieces in a batch: few enough for the cache of a CPU, or enough to keep a GPU busy.
+_CPU_BATCH, _GPU_BATCH = 512, 16384
 
 
 class WindowBatch(NamedTuple):
@@ -45,7 +46,11 @@ def windows(start: int, stop: int, width: int) -> Iterator[tuple[int, int, int, 
 
 
 class Backbone(Lexicon):
-    """The mean of some layers' outputs, over a word's pieces. Layers above those are never run."""
+    """
+    The mean of some layers' outputs, over a word's pieces. Layers above those are never run.
+
+    `updates` is safetensors data. A linear layer with `NAME.up` and `NAME.down` there gains their product.
+    """
 
     def __init__(
         self,
@@ -56,14 +61,17 @@ class Backbone(Lexicon):
         compute: Compute,
         revision: str | None = None,
         quantize: bool = True,
+        updates: bytes | None = None,
     ) -> None:
         super().__init__(dim, compute)
         self.source, self.layers = Pretrained(model, revision, dim), sorted(layers)
-        self._quantize = quantize and compute.device == "cpu"
+        self.quantize = quantize and compute.device == "cpu"
+        self._updates = updates
 
-    @property
+    @cached_property
     def _key(self) -> tuple[object, ...]:
-        return _RECIPE, self.source.identity, self.layers, self._quantize
+        digests = [hashlib.sha256(self._updates).hexdigest()] if self._updates else []
+        return _RECIPE, self.source.identity, self.layers, self.quantize, *digests
 
     @cached_property
     def _session(self) -> Any:
@@ -73,7 +81,7 @@ class Backbone(Lexicon):
 
             logger.info("Preparing %s, once", self.source.name)
             with write_whole(path) as file:
-                file.write(build_backbone(self.source, self.layers, quantize=self._quantize))
+                file.write(build_backbone(self.source, self.layers, self._updates, quantize=self.quantize))
         return self.compute.session(str(path))
 
     @cached_property
@@ -85,12 +93,18 @@ class Backbone(Lexicon):
             weight("position_embeddings.weight")[first:] + weight("token_type_embeddings.weight")[0]
         )
 
-    def window_batches(self, pieces: Pieces, sentence_offsets: np.ndarray) -> Iterator[WindowBatch]:
+    def split(self, block: Block) -> Pieces:
+        forms = block.column(Field.FORM)
+        return self.source.split(forms.values).take(forms.ids)
+
+    def window_batches(
+        self, pieces: Pieces, sentence_offsets: np.ndarray, device: str
+    ) -> Iterator[WindowBatch]:
         opening, closing = self.source.tokenizer.encode("").ids
         bounds = pieces.offsets[sentence_offsets].tolist()
         width = len(self._positions) - 2
         spans = np.array([w for pair in zip(bounds, bounds[1:], strict=False) for w in windows(*pair, width)])
-        for batch in batches(spans[:, 1] - spans[:, 0] + 2, _BATCH_PIECES):
+        for batch in batches(spans[:, 1] - spans[:, 0] + 2, _CPU_BATCH if device == "cpu" else _GPU_BATCH):
             start, stop, kept_start, kept_stop = spans[batch].T[:, :, None]
             # Shape: (window, piece)
             places = start - 1 + np.arange((stop - start).max() + 2)
@@ -101,12 +115,11 @@ class Backbone(Lexicon):
             yield WindowBatch(ids, (stop - start + 2)[:, 0].astype(np.int32), is_kept, targets)
 
     def vectors(self, block: Block, progress: Progress = no_progress) -> np.ndarray:
-        forms = block.column(Field.FORM)
-        pieces = self.source.split(forms.values).take(forms.ids)
+        pieces = self.split(block)
         starts_word = np.zeros(len(pieces.ids), bool)
         starts_word[pieces.offsets[:-1]] = True
         outputs = np.empty((len(pieces.ids), self.dim), np.float16)
-        for batch in self.window_batches(pieces, block.offsets):
+        for batch in self.window_batches(pieces, block.offsets, self.compute.device):
             embedded = self.source.piece_table[batch.ids] + self._positions[: batch.ids.shape[1]]
             [hidden] = self._session.run(None, {"embedded": embedded, "lengths": batch.lengths})
             outputs[batch.targets] = hidden[batch.is_kept]

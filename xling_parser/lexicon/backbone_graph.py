@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 from onnx import TensorProto, helper, numpy_helper
 
 from xling_parser.lexicon.pretrained import Pretrained
@@ -14,12 +15,14 @@ _OUTLIERS = 16
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
-def build_backbone(source: Pretrained, layers: Sequence[int], *, quantize: bool) -> bytes:
+def build_backbone(
+    source: Pretrained, layers: Sequence[int], updates: bytes | None, *, quantize: bool
+) -> bytes:
     """
     A graph from `embedded` (batch, piece, feature), the sum of piece and position embeddings, and
     `lengths` (batch,) to the mean of the outputs of `layers`, counted from 1.
     """
-    graph = _Graph(source, quantize)
+    graph = _Graph(source, safetensors.numpy.load(updates) if updates else {}, quantize)
     hidden = graph.normalize("embedded", "embeddings.LayerNorm")
     outputs = []
     for layer in range(max(layers)):
@@ -34,8 +37,8 @@ _Hidden = tuple[str, np.ndarray]
 
 
 class _Graph:
-    def __init__(self, source: Pretrained, quantize: bool) -> None:
-        self.source, self.quantize = source, quantize
+    def __init__(self, source: Pretrained, updates: dict[str, np.ndarray], quantize: bool) -> None:
+        self.source, self.updates, self.quantize = source, updates, quantize
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
         # A feature that the layer norms keep enlarging grows into an outlier.
@@ -52,7 +55,10 @@ class _Graph:
         return str(self.nodes[-1].output[0])
 
     def parameters(self, module: str) -> tuple[np.ndarray, np.ndarray]:
-        return self.source.weight(f"{module}.weight"), self.source.weight(f"{module}.bias")
+        weight = self.source.weight(f"{module}.weight")
+        if f"{module}.up" in self.updates:
+            weight = weight + self.updates[f"{module}.up"].astype(np.float32) @ self.updates[f"{module}.down"]
+        return weight, self.source.weight(f"{module}.bias")
 
     def normalize(self, value: str, module: str) -> _Hidden:
         gain, bias = self.parameters(module)

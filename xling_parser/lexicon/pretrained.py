@@ -36,6 +36,15 @@ class Pieces(NamedTuple):
         counts = np.diff(self.offsets)[words]
         return Pieces(self.ids[ranges(self.offsets[words], counts)], to_offsets(counts))
 
+    def part(self, words: slice) -> "Pieces":
+        offsets = self.offsets[words.start : words.stop + 1]
+        return Pieces(self.ids[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+    @classmethod
+    def join(cls, parts: Sequence["Pieces"]) -> "Pieces":
+        counts = np.concatenate([part.offsets[1:] - part.offsets[:-1] for part in parts])
+        return cls(np.concatenate([part.ids for part in parts]), to_offsets(counts))
+
 
 def average_pieces(vectors: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """(piece, feature) to (word, feature)."""

@@ -34,10 +34,8 @@ class Network(nn.Module):
         self.tagger = nn.Linear(encoded_dim, len(UPOS) - 1) if tags_words else None
 
     def encode(self, upos: torch.Tensor, mask: torch.Tensor, *extras: torch.Tensor) -> torch.Tensor:
-        """`extras` are the vectors and then the profiles, each only if the model reads them."""
-        profiles = extras[-1] if self.inputs.profile is not None else None
-        vectors = extras[0] if len(extras) > (profiles is not None) else None
-        encoded = self.encoder(self.inputs(upos, vectors, profiles), mask)
+        """`extras` go to `WordInputs`."""
+        encoded = self.encoder(self.inputs(upos, *extras), mask)
         return drop_features(self.dropout * self.training, encoded)[0]
 
     def loss(

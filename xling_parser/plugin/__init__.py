@@ -10,6 +10,8 @@ for _name in ("TRAIN_DATA", "DEV_DATA", "SIZE", "LEXICON", "VECTORS", "XLING_TRE
 # AllenNLP's own imports warn of things that parsing does not use.
 warnings.filterwarnings("ignore", module="torchvision")
 warnings.filterwarnings("ignore", category=FutureWarning, module="fairscale|allennlp")
+# So does torch's C++ when it traces an LSTM. This only acts if torch has not been imported yet.
+os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
 
 from xling_parser.plugin import encoders, models, optimizer, predictor, reader, sampler  # noqa: E402
 

@@ -10,6 +10,7 @@ from xling_parser.plugin.fields import Excerpt
 from xling_parser.runtime.words import Batch
 from xling_parser.treebank.batches import to_offsets
 from xling_parser.treebank.block import Block
+from xling_parser.treebank.features import FeatureFlags
 from xling_parser.treebank.tags import ROOT_TAG
 from xling_parser.word_order.linearize import Linearizer
 from xling_parser.word_order.profile import Profile
@@ -26,6 +27,7 @@ class Examples(NamedTuple):
     labels: np.ndarray  # -1 where there is none to learn
     sources: np.ndarray  # the word, counted through the given sentences, whose vector stands here
     leanings: np.ndarray  # (batch, leaning)
+    flags: np.ndarray  # (batch, position, morphological feature)
 
 
 class ExampleMaker:
@@ -38,6 +40,7 @@ class ExampleMaker:
     def __init__(
         self,
         labels: Sequence[str],
+        features: Sequence[str],
         *,
         relinearize: float = 0.0,
         profile_noise: float = 0.15,
@@ -53,14 +56,15 @@ class ExampleMaker:
         )
         self._noise, self._dropout = profile_noise, profile_dropout
         self._relation_dropout = relation_dropout
-        self._blocks: dict[Block, tuple[np.ndarray, np.ndarray]] = {}
+        self._read_flags = FeatureFlags(features)
+        self._blocks: dict[Block, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
 
-    def _read(self, block: Block) -> tuple[np.ndarray, np.ndarray]:
-        """A block's tags, heads and deprels as rows, and its profile."""
+    def _read(self, block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """A block's tags, heads and deprels as rows, its profile, and its words' flags."""
         if block not in self._blocks:
             numbers = defaultdict(lambda: DEPRELS.index("root"), {d: n for n, d in enumerate(self._deprels)})
             rows = np.stack([block.upos, block.heads, block.deprels.to_numbers(numbers.__getitem__)])
-            self._blocks[block] = rows, Profile.from_trees([block]).leanings
+            self._blocks[block] = rows, Profile.from_trees([block]).leanings, self._read_flags(block)
         return self._blocks[block]
 
     def __call__(self, excerpts: Sequence[Excerpt]) -> Examples:
@@ -80,6 +84,7 @@ class ExampleMaker:
         leanings[draws < self._dropout, : len(SLOTS)] = 0
         leanings[draws < self._dropout / 2] = 0
         batch = Batch.of(trees.offsets, np.arange(len(excerpts)))
+        flags = np.concatenate([self._read(excerpt.block)[2][excerpt.words] for excerpt in excerpts])
         return Examples(
             batch.pad(trees.upos, ROOT_TAG),
             batch.mask,
@@ -87,4 +92,5 @@ class ExampleMaker:
             batch.pad(np.where(trees.heads == 0, -1, self._labels[trees.deprels]), -1),
             sources[batch.places],
             leanings.astype(np.float32),
+            flags[sources[batch.places]],
         )

@@ -14,6 +14,7 @@ from xling_parser.runtime.model import (
     DESCRIPTION_FILE,
     FALLBACK_FOLDER,
     TUNED_FOLDER,
+    UPDATES,
     model_folder,
     save_model,
 )
@@ -39,14 +40,16 @@ def export(archive: StrPath, output: StrPath, *, half: bool = False) -> None:
     model = load_model(archive)
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as draft:
-        settings = model.settings
-        if model.tuned and settings.lexicon:
+        settings, parts = model.settings, trace_stages(model.network, model.settings, half=half)
+        if model.tuned and settings.has_updates:
+            parts[UPDATES] = model.tuned.serialize_updates(half=half)
+        elif model.tuned and settings.lexicon:
             settings = replace(
                 settings, lexicon=settings.lexicon | model.tuned.save(Path(draft, TUNED_FOLDER))
             )
         if model.fallback:
             shutil.copytree(model_folder(model.fallback), Path(draft, FALLBACK_FOLDER))
-        save_model(Path(draft), settings, trace_stages(model.network, model.settings, half=half))
+        save_model(Path(draft), settings, parts)
         for path in Path(draft).iterdir():
             if (folder / path.name).is_dir():
                 shutil.rmtree(folder / path.name)

@@ -12,7 +12,7 @@ from allennlp.modules import Seq2SeqEncoder
 
 from xling_parser.compute import Compute
 from xling_parser.lexicon.backbone import Backbone
-from xling_parser.lexicon.base import create_lexicon
+from xling_parser.lexicon.base import Lexicon, create_lexicon
 from xling_parser.nn.graph import BiaffineScorer, DirectedScorer, GraphScorer
 from xling_parser.nn.inputs import WordInputs
 from xling_parser.nn.network import Network
@@ -58,7 +58,10 @@ class DependencyParser(Model):
         dropout: float = 0.0,
         reads_profile: bool = False,
         tags_words: bool = False,
+        features: list[str] | None = None,
         fine_tune: bool = False,
+        update_rank: int = 0,
+        reordered_text: float = 0.0,
         word_swaps: float = 0.0,
         fallback: str | None = None,
         **kwargs: Any,
@@ -69,13 +72,14 @@ class DependencyParser(Model):
             raise ConfigurationError("the training data has no labelled arcs")
         self.lexicon = create_lexicon(lexicon, Compute(torch.get_num_threads())) if lexicon else None
         self.tuned = None
-        if fine_tune:
+        if fine_tune or update_rank:
             if not isinstance(self.lexicon, Backbone):
-                raise ConfigurationError("fine_tune needs a lexicon of the type backbone")
-            self.tuned = TunedBackbone(self.lexicon)
+                raise ConfigurationError("fine_tune and update_rank need a lexicon of the type backbone")
+            self.tuned = TunedBackbone(self.lexicon, 0 if fine_tune else update_rank, reordered_text)
         self._swap_words = WordSwapper(self.lexicon, word_swaps) if word_swaps else None
+        features = features or []
         word_inputs = WordInputs(
-            self.lexicon.dim if self.lexicon else 0, LEANING_COUNT * reads_profile, **inputs
+            self.lexicon.dim if self.lexicon else 0, LEANING_COUNT * reads_profile, len(features), **inputs
         )
         if word_inputs.output_dim != encoder.get_input_dim():
             raise ConfigurationError(
@@ -89,18 +93,28 @@ class DependencyParser(Model):
         )
         doubts_words = bool(lexicon and tags_words and (fallback or word_inputs.sentence_word_dropout))
         self.settings = ModelSettings(
-            labels, lexicon, reads_profile, tags_words, doubts_words, bool(fallback), **decoding
+            labels,
+            lexicon,
+            reads_profile,
+            tags_words,
+            doubts_words,
+            has_fallback=bool(fallback),
+            features=features,
+            has_updates=bool(self.tuned and self.tuned.updated),
+            **decoding,
         )
         self.fallback = fallback
         self._fallback_engine = _fallback_engine(fallback, self.settings) if fallback else None
         self.register_buffer("archive_version", torch.tensor(ARCHIVE_VERSION))
-        self._make_examples = ExampleMaker(labels, **(examples or {}))
+        self._make_examples = ExampleMaker(labels, features, **(examples or {}))
         self._scores = AttachmentScores()
         self._training_vectors: dict[Block, np.ndarray] = {}
         self._latest: tuple[Block, Words] | None = None
         # Tracing freezes Python's branches, so it is kept to the encoders whose code is known.
-        self._is_traced = type(encoder) in (SelfAttention, Bilstm)
+        self._is_traceable = type(encoder) in (SelfAttention, Bilstm)
+        self._has_trained = False
         self._traced: RunStage | None = None
+        self._updated_backbone: Lexicon | None = None
 
     def _build_decoder(
         self, input_dim: int, label_count: int, options: dict[str, Any]
@@ -111,7 +125,7 @@ class DependencyParser(Model):
     def forward(self, sentences: list[Excerpt]) -> dict[str, Any]:
         """In training, the loss. Otherwise each sentence as parsed CoNLL-U, scored against its gold tree."""
         if self.training:
-            self._latest, self._is_traced = None, False
+            self._latest, self._has_trained = None, True
             return {"loss": self._loss(sentences)}
         parsed = self.parse(sentences)
         for gold, predicted in parsed:
@@ -127,7 +141,8 @@ class DependencyParser(Model):
 
         The word vectors of `recurring` text are cached on disk, for other models to use.
         """
-        engine, parsed = Engine(self.settings, self._stages(), self._fallback_engine), []
+        device, parsed = self.archive_version.device.type, []
+        engine = Engine(self.settings, self._stages(), self._fallback_engine, device)
         for block, start, stop in consecutive_runs(excerpts):
             if self._latest is None or self._latest[0] is not block:
                 require_tags(engine, block)
@@ -136,9 +151,13 @@ class DependencyParser(Model):
             parsed.append((part, write_prediction(part, words.upos, engine.predict(words), Decoding())))
         return parsed
 
+    @property
+    def _prefers_onnx(self) -> bool:
+        """On a CPU, ONNX Runtime is faster than torch. Weights in training are not worth converting."""
+        return not self._has_trained and not self.archive_version.is_cuda
+
     def _stages(self) -> RunStage:
-        """On a CPU, ONNX Runtime is faster than torch. Weights in training are not worth tracing."""
-        if not self._is_traced or self.archive_version.is_cuda:
+        if not (self._is_traceable and self._prefers_onnx):
             return self.network.run
         if self._traced is None:
             graphs = trace_stages(self.network, self.settings)
@@ -149,29 +168,34 @@ class DependencyParser(Model):
         if (version := int(weights.get(prefix + "archive_version", 0))) > ARCHIVE_VERSION:
             cause = f"the archive has version {version}, but this program reads {ARCHIVE_VERSION}"
             raise ConfigurationError(f"{cause}; upgrade xling_parser")
-        self._latest = self._traced = None
+        self._latest = self._traced = self._updated_backbone = None
         super()._load_from_state_dict(weights, prefix, *rest)
 
     def _vectors(self, block: Block, recurring: bool = False) -> np.ndarray | None:
+        lexicon = self.lexicon
         if self.tuned:
-            return self.tuned.vectors(block)
-        if self.lexicon is None:
+            if not (self.settings.has_updates and self._prefers_onnx):
+                return self.tuned.vectors(block)
+            lexicon = self._updated_backbone = self._updated_backbone or self.tuned.updated_backbone()
+        if lexicon is None:
             return None
         # Dev files come round again each epoch; what a loaded model parses does not.
-        if not self.training and not self._training_vectors:
-            return self.lexicon.reusable_vectors(block) if recurring else self.lexicon.vectors(block)
+        if not self._has_trained:
+            return lexicon.reusable_vectors(block) if recurring else lexicon.vectors(block)
         if block not in self._training_vectors:
-            self._training_vectors[block] = self.lexicon.reusable_vectors(block)
+            self._training_vectors[block] = lexicon.reusable_vectors(block)
         return self._training_vectors[block]
 
     def _loss(self, excerpts: list[Excerpt]) -> torch.Tensor:
-        device = self.archive_version.device
-        *gold, sources, leanings = (
-            torch.as_tensor(array, device=device) for array in self._make_examples(excerpts)
+        examples = self._make_examples(excerpts)
+        *gold, sources, leanings, flags = (
+            torch.as_tensor(array, device=self.archive_version.device) for array in examples
         )
-        extras = [leanings] if self.settings.reads_profile else []
-        if self.lexicon:
-            vectors = self.tuned(excerpts) if self.tuned else self._frozen_vectors(excerpts).to(device)
+        extras = [leanings] * self.settings.reads_profile + [flags] * bool(self.settings.features)
+        if self.tuned:
+            extras.insert(0, self.tuned(excerpts, examples))
+        elif self.lexicon:
+            vectors = self._frozen_vectors(excerpts).to(sources.device)
             extras.insert(0, torch.nn.functional.embedding(sources, vectors).float())
         return self.network.loss(*gold, *extras)
 
@@ -191,6 +215,8 @@ def _fallback_engine(name: str, own: ModelSettings) -> Engine:
         raise ConfigurationError(
             f"the fallback {name} must be a graph model with no lexicon and the same reads_profile"
         )
+    if own.features and other.features and own.features != other.features:
+        raise ConfigurationError(f"the fallback {name} must read the same features, or none")
     return engine
 
 

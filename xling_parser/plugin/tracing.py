@@ -38,6 +38,7 @@ def trace_stages(network: Network, settings: ModelSettings, *, half: bool = Fals
         offsets,
         np.ones((offsets[-1], settings.lexicon["dim"]), np.float32) if settings.lexicon else None,
         np.zeros((len(offsets) - 1, LEANING_COUNT), np.float32) if settings.reads_profile else None,
+        flags=np.ones((offsets[-1], len(settings.features)), np.bool_) if settings.features else None,
     )
     engine = Engine(settings, run)
     engine.predict(words)

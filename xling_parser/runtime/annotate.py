@@ -36,7 +36,7 @@ def require_tags(engine: Engine, block: Block) -> None:
 
 def read_words(engine: Engine, block: Block, vectors: np.ndarray | None, order: Order) -> Words:
     """The network's input for a block: its tags, predicted where blank, and what is estimated from it."""
-    words = Words(block.upos, block.offsets, vectors)
+    words = Words(block.upos, block.offsets, vectors, flags=engine.read_flags and engine.read_flags(block))
     if engine.settings.reads_profile:
         leanings = np.zeros((len(block), LEANING_COUNT), np.float32)
         words = words._replace(leanings=leanings + order.leanings if isinstance(order, Profile) else leanings)

@@ -8,6 +8,7 @@ import numpy as np
 from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Batch, Words
 from xling_parser.treebank.columns import Column
+from xling_parser.treebank.features import FeatureFlags
 from xling_parser.treebank.tags import NO_TAG, ROOT_DEPREL
 from xling_parser.trees.beam import RunStage, beam_search
 from xling_parser.trees.constraints import constrain
@@ -16,8 +17,8 @@ from xling_parser.trees.projective import projective_trees
 from xling_parser.trees.spanning import spanning_trees
 
 # The most positions in a batch, and the most that are padding. A graph model pays for padding, and its
-# batches should stay in the cache. A beam search pays for each step.
-_GRAPH_BATCH, _STACK_BATCH = (1024, 32), (4096, 1024)
+# batches should stay in the cache. A beam search pays for each step, and a GPU for each call.
+_GRAPH_BATCH, _STACK_BATCH, _GPU_BATCH = (1024, 32), (4096, 1024), (16384, 8192)
 _BARRED = -1e4
 
 
@@ -43,11 +44,17 @@ class Prediction(NamedTuple):
 class Engine:
     """Where words are doubted, `fallback` reads the tags alone. Without one, the network itself does."""
 
-    def __init__(self, settings: ModelSettings, run: RunStage, fallback: "Engine | None" = None) -> None:
+    def __init__(
+        self, settings: ModelSettings, run: RunStage, fallback: "Engine | None" = None, device: str = "cpu"
+    ) -> None:
         self.settings, self._run, self._fallback = settings, run, fallback
         self.deprels = [*settings.deprels, ROOT_DEPREL]
-        known = fallback.settings.deprels if fallback else []
-        self._fallback_labels = np.array([known.index(d) if d in known else -1 for d in settings.deprels])
+        self._batch = _GPU_BATCH if device != "cpu" else _STACK_BATCH if settings.beam_size else _GRAPH_BATCH
+        self.read_flags: FeatureFlags | None = FeatureFlags(settings.features) if settings.features else None
+        if fallback:
+            known = fallback.settings.deprels
+            self._fallback_labels = np.array([known.index(d) if d in known else -1 for d in settings.deprels])
+            self.read_flags = self.read_flags or fallback.read_flags
 
     def tag(self, words: Words, sentences: np.ndarray | None = None) -> np.ndarray:
         """`words.upos`, with the blank ones predicted in `sentences`, by default all."""
@@ -55,7 +62,7 @@ class Engine:
         predicted = words.upos.copy()
         if sentences is None:
             sentences = np.flatnonzero(np.logical_or.reduceat(is_blank, words.offsets[:-1]))
-        for batch in words.batches(sentences, *_GRAPH_BATCH):
+        for batch in words.batches(sentences, *self._batch):
             [scores] = self._run("tagger", self._encode(words, batch))
             batch.unpad(scores.argmax(2) + 1, predicted)
         return np.where(is_blank, predicted, words.upos)
@@ -68,7 +75,7 @@ class Engine:
         all_heads, all_labels = np.zeros((2, count), np.int64)
         probabilities = np.ones((count, 2), np.float32)
         sentences = np.arange(len(words.offsets) - 1) if sentences is None else sentences
-        for batch in words.batches(sentences, *(_STACK_BATCH if beam_size else _GRAPH_BATCH)):
+        for batch in words.batches(sentences, *self._batch):
             if beam_size:
                 prepared = self._run("prepare", self._encode(words, batch), batch.mask)
                 heads, labels = beam_search(self._run, prepared, batch.lengths, beam_size)
@@ -86,7 +93,7 @@ class Engine:
         return Prediction(all_heads, Column(all_labels, self.deprels), probabilities)
 
     def _encode(self, words: Words, batch: Batch) -> np.ndarray:
-        inputs = words.inputs(batch)
+        inputs = (words if self.settings.features else words._replace(flags=None)).inputs(batch)
         [encoded] = self._run("encode", *inputs)
         if words.doubts is not None and (doubts := words.doubts[batch.sentences]).any():
             upos, mask, vectors, *rest = inputs

@@ -46,6 +46,8 @@ def estimate_doubts(
     doubts = np.zeros(len(lengths), np.float32)
     is_test = is_given & (words.upos != UPOS_IDS["PUNCT"])
     untagged = words._replace(upos=np.full_like(words.upos, NO_TAG))
+    if words.flags is not None:
+        untagged = untagged._replace(flags=np.zeros_like(words.flags))
     for start, stop in passages:
         sample = _sample(lengths, start, stop, 0)
         places = ranges(words.offsets[sample], lengths[sample])

@@ -1,4 +1,4 @@
-"""Exported models: folders of ONNX graphs and one JSON file, which hold data and no code."""
+"""Exported models: folders of ONNX graphs, weights and one JSON file, which hold data and no code."""
 
 import hashlib
 import json
@@ -19,10 +19,12 @@ from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath
 from xling_parser.trees.beam import RunStage
 
-FORMAT, VERSION = "xling-model", 2
+FORMAT, VERSION = "xling-model", 3
 DESCRIPTION_FILE = "model.json"
 # A fine-tuned backbone and a fallback model are kept in these folders of the model's.
 TUNED_FOLDER, FALLBACK_FOLDER = "backbone", "fallback"
+# The part of a model that is not a stage of its network.
+UPDATES = "updates"
 SHIPPED = ("fast", "accurate", "fast-en", "accurate-en")
 
 
@@ -40,14 +42,18 @@ def model_folder(name: StrPath) -> Path:
     return Path(name)
 
 
-def save_model(folder: Path, settings: ModelSettings, graphs: Mapping[str, bytes]) -> None:
-    for stage, graph in graphs.items():
-        (folder / f"{stage}.onnx").write_bytes(graph)
+def _part_path(folder: Path, part: str) -> Path:
+    return folder / f"{part}.{'safetensors' if part == UPDATES else 'onnx'}"
+
+
+def save_model(folder: Path, settings: ModelSettings, parts: Mapping[str, bytes]) -> None:
+    for part, data in parts.items():
+        _part_path(folder, part).write_bytes(data)
     description = {
         "format": FORMAT,
         "version": VERSION,
         "settings": asdict(settings),
-        "sha256": {stage: hashlib.sha256(graph).hexdigest() for stage, graph in graphs.items()},
+        "sha256": {part: hashlib.sha256(data).hexdigest() for part, data in parts.items()},
     }
     (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=1) + "\n", "utf-8")
 
@@ -59,19 +65,19 @@ def _read_model(folder: Path) -> tuple[ModelSettings, dict[str, bytes]]:
         is_readable = description["format"] == FORMAT and description["version"] <= VERSION
         if is_readable:
             settings = ModelSettings(**description["settings"])
-            digests = {stage: description["sha256"][stage] for stage in settings.stages}
+            names = [*settings.stages, *[UPDATES] * settings.has_updates]
+            digests = {part: description["sha256"][part] for part in names}
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(path, None, f"the model is damaged ({error!r}); export or copy it again") from None
     if not is_readable:
         cause = f"the format is {description['format']} {description.get('version')}, but this program reads"
         raise InputError(path, None, f"{cause} {FORMAT} {VERSION}; upgrade xling_parser")
-    graphs = {stage: (folder / f"{stage}.onnx").read_bytes() for stage in digests}
-    for stage, graph in graphs.items():
-        if hashlib.sha256(graph).hexdigest() != digests[stage]:
-            raise InputError(
-                folder / f"{stage}.onnx", None, "the file is damaged; export or copy the model again"
-            )
-    return settings, graphs
+    parts = {part: _part_path(folder, part).read_bytes() for part in digests}
+    for part, data in parts.items():
+        if hashlib.sha256(data).hexdigest() != digests[part]:
+            cause = "the file is damaged; export or copy the model again"
+            raise InputError(_part_path(folder, part), None, cause)
+    return settings, parts
 
 
 def stage_runner(graphs: Mapping[str, bytes], compute: Compute) -> RunStage:
@@ -90,13 +96,16 @@ class Model:
     def __init__(self, name: StrPath, compute: Compute) -> None:
         folder = model_folder(name)
         settings, graphs = _read_model(folder)
+        updates = graphs.pop(UPDATES, None)
         # The networks are small, so threads do better on a block each. A backbone spreads one over them all.
         run = stage_runner(graphs, replace(compute, threads=1))
         fallback = Model(folder / FALLBACK_FOLDER, compute).engine if settings.has_fallback else None
-        self.engine: Engine = Engine(settings, run, fallback)
+        self.engine: Engine = Engine(settings, run, fallback, compute.device)
         lexicon = settings.lexicon
         if lexicon and lexicon.get("model") == TUNED_FOLDER:
             lexicon = lexicon | {"model": str(folder / TUNED_FOLDER)}
+        if lexicon and updates:
+            lexicon = lexicon | {"updates": updates}
         self.lexicon = create_lexicon(lexicon, compute) if lexicon else None
         self._lexicon_lock = threading.Lock()
 

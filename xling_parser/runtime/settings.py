@@ -1,6 +1,6 @@
 """What parsing needs to know about a model, apart from its weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -15,6 +15,10 @@ class ModelSettings:
     # Whether the network tags, and can also parse without its words, by itself or through a fallback.
     doubts_words: bool = False
     has_fallback: bool = False
+    # The morphological features that the network reads, as `FeatureFlags` takes them.
+    features: list[str] = field(default_factory=list)
+    # Whether the model brings low-rank updates for its backbone.
+    has_updates: bool = False
     beam_size: int | None = None
     # Scores are divided by these before they become probabilities.
     head_temperature: float = 1.0

@@ -48,6 +48,7 @@ class Words(NamedTuple):
     vectors: Any = None  # (word, feature), if the model reads words
     leanings: Any = None  # (sentence, leaning), if the model reads profiles
     doubts: Any = None  # (sentence,) the weight of a second reading without the vectors
+    flags: Any = None  # (word, morphological feature), if the model reads them
 
     def part(self, start: int, stop: int) -> "Words":
         """The sentences from `start` up to `stop`."""
@@ -58,6 +59,7 @@ class Words(NamedTuple):
             None if self.vectors is None else self.vectors[words],
             None if self.leanings is None else self.leanings[start:stop],
             None if self.doubts is None else self.doubts[start:stop],
+            None if self.flags is None else self.flags[words],
         )
 
     def batches(self, sentences: np.ndarray, budget: int, most_padding: int | None = None) -> Iterator[Batch]:
@@ -73,4 +75,6 @@ class Words(NamedTuple):
             inputs.append(self.vectors[batch.places].astype(np.float32, copy=False))
         if self.leanings is not None:
             inputs.append(self.leanings[batch.sentences])
+        if self.flags is not None:
+            inputs.append(self.flags.take(batch.places, axis=0))
         return inputs

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+import torch
+
+from xling_parser.compute import Compute
+from xling_parser.lexicon.backbone import Backbone
+from xling_parser.plugin.examples import ExampleMaker
+from xling_parser.plugin.fields import Excerpt
+from xling_parser.plugin.tuning import TunedBackbone
+from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.tags import Field
+from xling_parser.treebank.tokens import blocks_of_words
+
+
+def test_merged_updates_give_the_vectors_that_training_saw(tiny_backbones, examples):
+    torch.manual_seed(0)
+    [block], folder = read_conllu(examples / "fr.conllu"), str(tiny_backbones["xlm-roberta"])
+    frozen = Backbone(model=folder, layers=[1, 2], dim=32, compute=Compute(1), quantize=False)
+    tuned = TunedBackbone(frozen, rank=2, reordered=0).eval()
+    np.testing.assert_allclose(tuned.vectors(block), frozen.reusable_vectors(block), atol=0.01)
+    for layer in tuned.updated.values():
+        torch.nn.init.normal_(layer.up.weight, std=0.2)
+    merged = tuned.updated_backbone().reusable_vectors(block)
+    np.testing.assert_allclose(merged, tuned.vectors(block), atol=0.01)
+    assert np.abs(merged - frozen.vectors(block)).mean() > 0.1
+
+
+@pytest.mark.parametrize("reordered", [0, 1])
+def test_a_tuned_backbone_reads_sentences_in_the_old_or_the_new_order(tiny_backbones, examples, reordered):
+    [block], folder = read_conllu(examples / "en-dev.conllu"), str(tiny_backbones["xlm-roberta"])
+    excerpts = [Excerpt(block, index) for index in range(len(block))]
+    made = ExampleMaker(["nsubj"], [], relinearize=1.0)(excerpts)
+    tuned = TunedBackbone(Backbone(model=folder, layers=[2], dim=32, compute=Compute(1)), 2, reordered).eval()
+    sources = [row[mask][1:] for row, mask in zip(made.sources, made.mask, strict=True)]
+    forms = np.array(block.column(Field.FORM).to_list())
+    [rewritten] = blocks_of_words([forms[row].tolist() for row in sources])
+    expected = tuned.vectors(rewritten) if reordered else tuned.vectors(block)[np.concatenate(sources)]
+    found = tuned(excerpts, made)[:, 1:][torch.tensor(made.mask[:, 1:])]
+    np.testing.assert_allclose(found.detach(), expected, atol=1e-4)

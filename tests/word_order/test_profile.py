@@ -74,6 +74,8 @@ def test_a_change_of_language_is_found_and_none_is_invented(examples):
         ("ADJ NOUN VERB NOUN ADP PUNCT", {"case": -1, "amod": 1, "nmod/bare": 1, "obj": 0}),
         ("NOUN ADJ VERB ADP NOUN PUNCT", {"case": 1, "amod": -1, "nmod/bare": -1, "obj": 0}),
         ("ADJ NOUN VERB ADP NOUN PUNCT", {"case": 1, "amod": 1, "nmod/bare": 0, "obj": 0}),
+        ("ADJ NOUN VERB ADP NOUN PROPN PUNCT", {"case": 1, "amod": 1, "nmod/bare": -1}),
+        ("ADJ NOUN VERB ADP PROPN NOUN PUNCT", {"case": 1, "amod": 1, "nmod/bare": 1}),
         ("NOUN NOUN NOUN VERB PUNCT", {"nmod/bare": 1, "obj": 1}),
         ("PRON PUNCT ADP NOUN ADJ VERB PUNCT", {"case": 1, "nmod": -1, "obj": 1}),
     ],

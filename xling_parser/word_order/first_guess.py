@@ -14,13 +14,14 @@ def _tags(*names: str) -> np.ndarray:
 
 _PREDICATES, _TRAILING = _tags("VERB", "AUX"), _tags("PUNCT", "PART", "SYM")
 _NOUNS, _OUTSIDE_NOUN_PHRASES = _tags("NOUN", "PROPN"), _tags("PUNCT", "CCONJ", "SCONJ", "VERB", "AUX")
-_ADP, _ADJ = UPOS_IDS["ADP"], UPOS_IDS["ADJ"]
+_ADP, _ADJ, _NOUN, _PROPN = (UPOS_IDS[tag] for tag in ("ADP", "ADJ", "NOUN", "PROPN"))
 # What comes first in nearly every verb-final language.
 _LEADING = np.isin(
     SLOTS, ("nsubj", "obj", "obl", "xcomp", "advcl", "advmod", "nmod", "nmod/bare", "obj/PRON")
 )
 _NOUN_PHRASE = [SLOTS.index(slot) for slot in ("case", "amod", "nmod", "nmod/bare")]
-_SUREST, _VERB_FINAL_FROM, _PREPOSITIONS_FROM = 0.45, 0.15, 0.15
+# Distances of a share from one half: the most that a guess has, and the least that shows a side.
+_SUREST, _CLEAR = 0.45, 0.15
 
 
 def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -38,11 +39,14 @@ def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     pairs = np.bincount(upos[:-1] * ROOT_TAG + upos[1:], minlength=ROOT_TAG**2).reshape(ROOT_TAG, -1)
     case = _tilt(pairs[_OUTSIDE_NOUN_PHRASES, _ADP].sum(), pairs[_ADP, _OUTSIDE_NOUN_PHRASES].sum())
     # Some verb-final languages, such as Persian, have prepositions, and the noun phrases that go with them.
-    if verb_final < _VERB_FINAL_FROM or case > _PREPOSITIONS_FROM:
+    if verb_final < _CLEAR or case > _CLEAR:
         adjective = _tilt(pairs[_ADJ, _NOUNS].sum(), pairs[_NOUNS, _ADJ].sum())
         # Genitives come first with postpositions, and last if prepositions go with adjectives that follow.
         genitive = -case if case < 0 else max(-case, min(adjective, 0))
         before[_NOUN_PHRASE] = 0.5 + np.array([case, adjective, genitive, genitive])
+        if case > 0 and genitive > -_CLEAR:
+            # No universal decides between English and Czech, but a name beside a noun is seldom the head.
+            before[_NOUN_PHRASE[-1]] = 0.5 + _tilt(pairs[_PROPN, _NOUN], pairs[_NOUN, _PROPN])
     return to_leanings(before, function_word_rates(np.bincount(upos, minlength=ROOT_TAG)))
 
 

@@ -54,7 +54,7 @@ local fused_lstm = {
     model('absolute', 'ablations/absolute') + swapping,
     // Without positions there is little to learn.
     model('no_positions', 'ablations/no_positions') { overrides: epochs(3) } + swapping,
-    model('conditioned', 'fast_en', 'Order-conditioned') { seeds: [1], baseline: 'selfatt_graph' },
+    model('conditioned', 'fast_en', 'Order-conditioned') { baseline: 'selfatt_graph' },
     model('selfatt_backbone', 'selfatt_graph', 'SelfAtt-Graph, backbone') + over_backbone
     + { baseline: 'rnn_backbone' },
     model('rnn_backbone', 'rnn_graph', 'RNN-Graph, backbone') + over_backbone + { baseline: 'rnn_graph' },

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -51,13 +51,13 @@ def vector_file(path: str, sentences: str) -> list[float]:
 
 def quantisation_loss(path: str) -> float:
     """The LAS that `accurate` would gain with its backbone in floating point."""
+    from xling_parser.lexicon.backbone import Backbone
     from xling_parser.runtime.annotate import Options
 
-    model, figures = Model("accurate", Compute(1)), []
+    figures = []
     for quantize in (False, True):
-        model.lexicon = create_lexicon(
-            {**(model.engine.settings.lexicon or {}), "quantize": quantize}, Compute(1)
-        )
+        model = Model("accurate", Compute(1))
+        cast(Backbone, model.lexicon).quantize = quantize
         parsed = (model.annotate(block, Options()) for block in read_conllu(path))
         figures.append(score(read_conllu(path), parsed).scores()["paper_las"])
     return figures[0] - figures[1]

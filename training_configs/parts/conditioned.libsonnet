@@ -5,6 +5,7 @@ local training = import 'training.libsonnet';
 local model(relinearize) =
   { type: 'xling_graph', reads_profile: true, examples: { relinearize: relinearize, relation_dropout: 0.1 } };
 local hidden_matrices = '^network[.](encoder.*weight|decoder[.](arc|label)_(dependent|head))';
+// The two matrices of a low-rank update.
 local factor = '.*[.](up|down)[.]weight';
 // Fitted on languages that the model has not seen, by `benchmarks.calibration`. Training does not use them.
 local calibration(temperatures) = { head_temperature: temperatures[0], label_temperature: temperatures[1] };

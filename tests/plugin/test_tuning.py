@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -15,12 +17,13 @@ from xling_parser.treebank.tokens import blocks_of_words
 def test_merged_updates_give_the_vectors_that_training_saw(tiny_backbones, examples):
     torch.manual_seed(0)
     [block], folder = read_conllu(examples / "fr.conllu"), str(tiny_backbones["xlm-roberta"])
-    frozen = Backbone(model=folder, layers=[1, 2], dim=32, compute=Compute(1), quantize=False)
+    backbone = partial(Backbone, model=folder, layers=[1, 2], dim=32, compute=Compute(1), quantize=False)
+    frozen = backbone()
     tuned = TunedBackbone(frozen, rank=2, reordered=0).eval()
     np.testing.assert_allclose(tuned.vectors(block), frozen.reusable_vectors(block), atol=0.01)
     for layer in tuned.updated.values():
         torch.nn.init.normal_(layer.up.weight, std=0.2)
-    merged = tuned.updated_backbone().reusable_vectors(block)
+    merged = backbone(updates=tuned.serialize_updates(half=False)).reusable_vectors(block)
     np.testing.assert_allclose(merged, tuned.vectors(block), atol=0.01)
     assert np.abs(merged - frozen.vectors(block)).mean() > 0.1
 

@@ -85,12 +85,13 @@ class ExampleMaker:
         leanings[draws < self._dropout / 2] = 0
         batch = Batch.of(trees.offsets, np.arange(len(excerpts)))
         flags = np.concatenate([self._read(excerpt.block)[2][excerpt.words] for excerpt in excerpts])
+        sources = sources[batch.places]
         return Examples(
             batch.pad(trees.upos, ROOT_TAG),
             batch.mask,
             batch.pad(trees.heads, 0),
             batch.pad(np.where(trees.heads == 0, -1, self._labels[trees.deprels]), -1),
-            sources[batch.places],
+            sources,
             leanings.astype(np.float32),
-            flags[sources[batch.places]],
+            flags[sources],
         )

@@ -176,7 +176,13 @@ class DependencyParser(Model):
         if self.tuned:
             if not (self.settings.has_updates and self._prefers_onnx):
                 return self.tuned.vectors(block)
-            lexicon = self._updated_backbone = self._updated_backbone or self.tuned.updated_backbone()
+            if self._updated_backbone is None:
+                updated = {
+                    **(self.settings.lexicon or {}),
+                    "updates": self.tuned.serialize_updates(half=False),
+                }
+                self._updated_backbone = create_lexicon(updated, self.tuned.backbone.compute)
+            lexicon = self._updated_backbone
         if lexicon is None:
             return None
         # Dev files come round again each epoch; what a loaded model parses does not.

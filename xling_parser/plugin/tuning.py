@@ -85,19 +85,6 @@ class TunedBackbone(torch.nn.Module):
         self.backbone.source.tokenizer.save(str(folder / "tokenizer.json"))
         return {"model": folder.name, "revision": None, "quantize": False}
 
-    def updated_backbone(self) -> Backbone:
-        """The frozen backbone that gives these vectors, as an exported model runs it."""
-        old, updates = self.backbone, self.serialize_updates(half=False)
-        return Backbone(
-            model=old.source.name,
-            revision=old.source.revision,
-            layers=old.layers,
-            dim=old.dim,
-            compute=old.compute,
-            quantize=old.quantize,
-            updates=updates,
-        )
-
     def serialize_updates(self, *, half: bool) -> bytes:
         """The low-rank updates, as `Backbone` takes them."""
         factors = {

@@ -46,7 +46,7 @@ def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         before[_NOUN_PHRASE] = 0.5 + np.array([case, adjective, genitive, genitive])
         if case > 0 and genitive > -_CLEAR:
             # No universal decides between English and Czech, but a name beside a noun is seldom the head.
-            before[_NOUN_PHRASE[-1]] = 0.5 + _tilt(pairs[_PROPN, _NOUN], pairs[_NOUN, _PROPN])
+            before[SLOTS.index("nmod/bare")] = 0.5 + _tilt(pairs[_PROPN, _NOUN], pairs[_NOUN, _PROPN])
     return to_leanings(before, function_word_rates(np.bincount(upos, minlength=ROOT_TAG)))
 
 

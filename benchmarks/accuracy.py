@@ -19,12 +19,12 @@ from benchmarks.processes import peer
 from xling_parser.compute import Compute
 from xling_parser.runtime.annotate import Order, read_words
 from xling_parser.runtime.model import Model
+from xling_parser.scoring.attachment import Tally
 from xling_parser.study import published
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.files import read_chunks
-from xling_parser.treebank.scores import Tally
 from xling_parser.treebank.tags import BLANK, Field
 
 # The paper's treebanks for these are missing or incomplete.

@@ -14,8 +14,8 @@ from xling_parser.compute import Compute
 from xling_parser.runtime.annotate import read_words
 from xling_parser.runtime.engine import Decoding
 from xling_parser.runtime.model import Model
+from xling_parser.scoring.attachment import word_outcomes
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.scores import word_outcomes
 
 
 def calibration_error(confidence: np.ndarray, is_right: np.ndarray) -> float:

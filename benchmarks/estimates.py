@@ -14,9 +14,9 @@ from benchmarks.corpora import treebank_files
 from xling_parser.compute import Compute
 from xling_parser.runtime.annotate import Order, read_words
 from xling_parser.runtime.model import Model
+from xling_parser.scoring.attachment import is_scored_by_paper, word_outcomes
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.conllu import conllu_from_string, read_conllu
-from xling_parser.treebank.scores import is_scored_by_paper, word_outcomes
 
 _SENTENCES = 300
 # A file's own sentences, and how many in another language come after them.

@@ -13,8 +13,8 @@ from xling_parser.cli.main import main
 from xling_parser.compute import Compute
 from xling_parser.lexicon.base import create_lexicon
 from xling_parser.runtime.model import Model
+from xling_parser.scoring.attachment import score
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.scores import score
 
 
 def parse(model: str, threads: str, path: str, repeats: str = "3") -> float:

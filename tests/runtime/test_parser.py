@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import xling_parser
 from xling_parser import InputError, Profile
 from xling_parser.runtime import engine
+from xling_parser.scoring.attachment import score
 from xling_parser.treebank import conllu
 from xling_parser.treebank.conllu import conllu_from_string
-from xling_parser.treebank.scores import score
 from xling_parser.treebank.tags import UPOS
 from xling_parser.word_order.slots import SLOTS
 

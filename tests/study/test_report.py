@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from xling_parser.scoring.attachment import Tally
+from xling_parser.scoring.bootstrap import Difference
 from xling_parser.study import claims, published
 from xling_parser.study.comparison import LAS, Comparison
 from xling_parser.study.corpora import find_treebanks
@@ -17,9 +19,7 @@ from xling_parser.study.plan import load_study
 from xling_parser.study.results import Result, count_outcomes, save_result
 from xling_parser.study.statistics import correlation
 from xling_parser.study.tables import Table
-from xling_parser.treebank.bootstrap import Difference
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.scores import Tally
 
 
 def damaged(block, rate, random):

@@ -1,13 +1,16 @@
 import gzip
 import io
+from functools import partial
 
 import pytest
 
-from xling_parser.treebank import files
+from xling_parser.text.splitting import blocks_of_text_pieces
+from xling_parser.treebank import files, formats
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError
-from xling_parser.treebank.formats import FORMATS, read_blocks
+from xling_parser.treebank.formats import FORMATS
 
+read_blocks = partial(formats.read_blocks, split_text=blocks_of_text_pieces)
 ROW = "1\tDogs\t_\tNOUN\t_\t_\t_\t_\t_\t_"
 
 

@@ -2,6 +2,7 @@ from itertools import count
 
 import pytest
 
+from xling_parser.text.splitting import blocks_of_text_pieces
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.formats import read_blocks
 from xling_parser.treebank.scanner import MAX_SENTENCE_WORDS
@@ -59,7 +60,7 @@ def test_an_endless_source_is_read_lazily_and_keeps_its_numbers():
 def test_a_file_has_a_sentence_on_each_line(tmp_path):
     path = tmp_path / "tokens.txt"
     path.write_bytes('\ufeff# a\t"b"  \r\n\r\n1\xa0000\xa0x\u2028y\u3000z'.encode())
-    [block] = read_blocks(path, "tokens")
+    [block] = read_blocks(path, "tokens", split_text=blocks_of_text_pieces)
     assert forms([block]) == [["#", "a", '"b"'], ["1\xa0000", "x", "y", "z"]]
     assert block.lines.tolist() == [1, 1, 1, 3, 3, 3, 3]
 
@@ -68,4 +69,4 @@ def test_a_long_line_is_refused_by_its_number(tmp_path):
     path = tmp_path / "tokens.txt"
     path.write_text("a b\n\n" + "c " * (MAX_SENTENCE_WORDS + 1))
     with pytest.raises(InputError, match=r"tokens.txt, line 3: .* limit"):
-        list(read_blocks(path, "tokens"))
+        list(read_blocks(path, "tokens", split_text=blocks_of_text_pieces))

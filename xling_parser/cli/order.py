@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         parser = load(arguments.model, threads=arguments.threads, device=arguments.device)
         with progress_bar() as progress:
-            blocks = read_files(arguments.files, arguments.input)
+            blocks = read_files(parser, arguments.files, arguments.input)
             profile = parser.profile_of_blocks(blocks, estimate=arguments.estimate, progress=progress)
     if arguments.output:
         with open_output(arguments.output) as output:

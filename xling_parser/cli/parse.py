@@ -31,7 +31,9 @@ def run(arguments: argparse.Namespace) -> None:
     with (
         open_output(arguments.output) as output,
         progress_bar(is_wanted=not output.isatty()) as progress,
-        closing(parser.parse_blocks(read_files(arguments.files, arguments.input), progress)) as blocks,
+        closing(
+            parser.parse_blocks(read_files(parser, arguments.files, arguments.input), progress)
+        ) as blocks,
     ):
         for block in blocks:
             output.write(block.text.data)

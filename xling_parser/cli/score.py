@@ -4,10 +4,10 @@ import argparse
 import json
 from typing import Any
 
+from xling_parser.scoring.attachment import DESCRIPTIONS, compare, score
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import STDIN
-from xling_parser.treebank.scores import DESCRIPTIONS, compare, score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,9 +8,10 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import IO
 
 from xling_parser.lexicon.base import Progress, no_progress
+from xling_parser.runtime.parser import Parser
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.files import STDIN, write_whole
-from xling_parser.treebank.formats import FORMATS, read_blocks
+from xling_parser.treebank.formats import FORMATS
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +30,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="cpu", metavar="D", help="cpu (the default), cuda or cuda:N")
 
 
-def read_files(paths: Sequence[str], format: str | None) -> Iterator[Block]:
+def read_files(parser: Parser, paths: Sequence[str], format: str | None) -> Iterator[Block]:
     if paths.count(STDIN) > 1:
         raise ValueError("standard input can be read only once")
     # A misspelt name should stop the run before hours are spent on the files ahead of it.
@@ -38,7 +39,7 @@ def read_files(paths: Sequence[str], format: str | None) -> Iterator[Block]:
             os.stat(path)
     sentences = 0
     for path in paths:
-        for block in read_blocks(path, format, first_id=sentences + 1):
+        for block in parser.read(path, format=format, first_id=sentences + 1):
             sentences += len(block)
             yield block
 

@@ -7,8 +7,8 @@ import torch
 from allennlp.nn.util import dist_reduce_sum
 from allennlp.training.metrics import Metric
 
+from xling_parser.scoring.attachment import Tally
 from xling_parser.treebank.block import Block
-from xling_parser.treebank.scores import Tally
 
 
 @Metric.register("xling_attachment")

@@ -12,13 +12,13 @@ from xling_parser.compute import Compute
 from xling_parser.lexicon.base import Progress, no_progress
 from xling_parser.runtime.annotate import Options
 from xling_parser.runtime.model import Model
+from xling_parser.text.splitting import blocks_of_text, blocks_of_text_pieces
 from xling_parser.treebank.block import NO_HEAD, Block
 from xling_parser.treebank.conllu import conllu_from_string
 from xling_parser.treebank.files import StrPath, write_whole
 from xling_parser.treebank.formats import read_blocks
 from xling_parser.treebank.sentence import Sentence
 from xling_parser.treebank.tags import NO_TAG
-from xling_parser.treebank.text import blocks_of_text
 from xling_parser.treebank.tokens import Token, blocks_of_words
 from xling_parser.word_order.profile import Profile
 
@@ -65,6 +65,10 @@ class Parser:
         other._options = Options(chosen, confidence, keep_heads, projective)
         return other
 
+    def read(self, path: StrPath, *, format: str | None = None, first_id: int = 1) -> Iterator[Block]:
+        """A file's sentences, unparsed, with raw text split as this parser splits it."""
+        return read_blocks(path, format, first_id, split_text=blocks_of_text_pieces)
+
     def parse(self, sentences: Iterable[Sequence[Token]]) -> list[Sentence]:
         """Parse sentences that are lists of words, or of (word, UPOS) pairs."""
         return list(self._sentences(blocks_of_words(sentences)))
@@ -79,17 +83,20 @@ class Parser:
 
     def parse_file(self, path: StrPath, *, format: str | None = None) -> Iterator[Sentence]:
         """Stream a file's sentences. `format` is "conllu", "tokens" or "text", as in `xling parse`."""
-        return self._sentences(read_blocks(path, format))
+        return self._sentences(self.read(path, format=format))
 
     def write_file(self, path: StrPath, output: StrPath, *, format: str | None = None) -> None:
         """Parse a file into a CoNLL-U file, which is written whole or not at all and may be the input."""
-        with write_whole(output) as file, closing(self.parse_blocks(read_blocks(path, format))) as blocks:
+        with (
+            write_whole(output) as file,
+            closing(self.parse_blocks(self.read(path, format=format))) as blocks,
+        ):
             for block in blocks:
                 file.write(block.text.data)
 
     def profile(self, path: StrPath, *, format: str | None = None, estimate: bool = False) -> Profile:
         """A file's word order: counted from its trees or, where it has none or with `estimate`, from ours."""
-        return self.profile_of_blocks(read_blocks(path, format), estimate=estimate)
+        return self.profile_of_blocks(self.read(path, format=format), estimate=estimate)
 
     def profile_of_blocks(
         self, blocks: Iterable[Block], *, estimate: bool = False, progress: Progress = no_progress

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from xling_parser.scoring.bootstrap import Difference
 from xling_parser.study import figures, published
 from xling_parser.study.claims import las_gain, loss_abroad
 from xling_parser.study.comparison import (
@@ -22,7 +23,6 @@ from xling_parser.study.figures import Figure
 from xling_parser.study.statistics import correlation
 from xling_parser.study.summaries import Item, by_distance, language_ticks, score_columns
 from xling_parser.study.tables import Entry, Table
-from xling_parser.treebank.bootstrap import Difference
 from xling_parser.word_order.distance import TYPES, first_shares, order_vector
 
 _SCORE = "(UAS + LAS) / 2"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xling_parser.scoring.bootstrap import Difference
 from xling_parser.study import published
 from xling_parser.study.comparison import (
     LAS,
@@ -20,7 +21,6 @@ from xling_parser.study.comparison import (
 )
 from xling_parser.study.evidence import Evidence
 from xling_parser.study.statistics import correlation, mean_across_languages
-from xling_parser.treebank.bootstrap import Difference
 
 NEAR, FAR = 0.10, 0.20
 # The types on which the paper finds that order-free models win where the source's order is reversed.

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xling_parser.scoring.bootstrap import resampled_scores
 from xling_parser.study import published
 from xling_parser.study.corpora import missing_treebanks
 from xling_parser.study.plan import Cell, Collection, Study
 from xling_parser.study.results import Counts, Result, load_result
-from xling_parser.treebank.bootstrap import resampled_scores
 from xling_parser.word_order.distance import distance
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from xling_parser.scoring.attachment import is_scored_by_paper, word_outcomes
 from xling_parser.study.corpora import Treebank
 from xling_parser.study.plan import Cell
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import read_chunks, write_whole
-from xling_parser.treebank.scores import is_scored_by_paper, word_outcomes
 from xling_parser.word_order.distance import arc_types
 
 FORMAT, VERSION = "xling-study-result", 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xling_parser.treebank.bootstrap import SAMPLES, Difference
+from xling_parser.scoring.bootstrap import SAMPLES, Difference
 
 LEAST_LANGUAGES = 5
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from xling_parser.scoring.bootstrap import SAMPLES
 from xling_parser.study import claims, published
 from xling_parser.study.comparison import LAS, Comparison
 from xling_parser.study.evidence import Evidence
 from xling_parser.study.figures import Drawing, Figure, Series, dots
 from xling_parser.study.tables import Entry, Table
-from xling_parser.treebank.bootstrap import SAMPLES
 
 # A string is a paragraph.
 Item = str | Table | Figure

@@ -1,1 +1,1 @@
-"""Sentences in and out: CoNLL-U, tokens and raw text; attachment scores; drawing."""
+"""The data model and its files: blocks, sentences and words, as CoNLL-U and in the other input formats."""

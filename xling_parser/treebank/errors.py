@@ -1,4 +1,4 @@
-"""The error for anything that a user can mend in their own files."""
+"""The errors that users can mend: in their own files, or in how they called us."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class InputError(ValueError):
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
         return f"{place}: {self.cause}"
+
+
+class UsageError(ValueError):
+    """A wrong call: an option that is not valid, or that does not suit the model or the other options."""

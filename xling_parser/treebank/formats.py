@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from xling_parser.treebank import files
@@ -11,13 +11,17 @@ from xling_parser.treebank.conllu import scan_conllu
 from xling_parser.treebank.tags import UPOS_IDS
 
 FORMATS = ("conllu", "tokens", "text")
+# Makes blocks of raw text, from its pieces, the name of its file and the first `sent_id`.
+SplitText = Callable[[Iterable[bytes], str, int], Iterator[Block]]
 
 _CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
 _CONLLU_COMMENT = re.compile(r'"?#\s*(sent_id|text|global\.columns)\s*=')
 _ROW_START = re.compile(r'"?\d+([-.]\d+)?"? *([\t ,;])')
 
 
-def read_blocks(path: files.StrPath, format: str | None = None, first_id: int = 1) -> Iterator[Block]:
+def read_blocks(
+    path: files.StrPath, format: str | None = None, first_id: int = 1, *, split_text: SplitText
+) -> Iterator[Block]:
     """
     Read a file, or standard input for `-`, in one of `FORMATS`.
 
@@ -26,10 +30,12 @@ def read_blocks(path: files.StrPath, format: str | None = None, first_id: int = 
     """
     if format is not None and format not in FORMATS:
         raise ValueError(f"the input format is {format!r}; expected one of {', '.join(FORMATS)}")
-    return _read_blocks(path, format, first_id)
+    return _read_blocks(path, format, first_id, split_text)
 
 
-def _read_blocks(path: files.StrPath, format: str | None, first_id: int) -> Iterator[Block]:
+def _read_blocks(
+    path: files.StrPath, format: str | None, first_id: int, split_text: SplitText
+) -> Iterator[Block]:
     name, pieces = files.display_name(path), files.read_pieces(path)
     if format is None:
         # A pipe cannot be opened again, so what was looked at is put back.
@@ -43,9 +49,7 @@ def _read_blocks(path: files.StrPath, format: str | None, first_id: int) -> Iter
 
         yield from blocks_of_token_lines(files.whole_lines(pieces), name, first_id)
     else:
-        from xling_parser.treebank.text import blocks_of_text_pieces
-
-        yield from blocks_of_text_pieces(pieces, name, first_id)
+        yield from split_text(pieces, name, first_id)
 
 
 def _looks_like_conllu(opening: bytes) -> bool:

@@ -51,12 +51,12 @@ class Sentence:
 
     def draw(self) -> str:
         """The tree as `xling draw` prints it. Heads may be blank; impossible ones raise `InputError`."""
-        from xling_parser.treebank.drawing.notebook import sentence_text
+        from xling_parser.drawing.notebook import sentence_text
 
         return sentence_text(self.conllu)
 
     def _repr_html_(self) -> str:
-        from xling_parser.treebank.drawing.notebook import sentence_html
+        from xling_parser.drawing.notebook import sentence_html
 
         return sentence_html(self.conllu)
 

@@ -2,10 +2,10 @@
 
 from html import escape
 
+from xling_parser.drawing.documents import to_figure
+from xling_parser.drawing.terminal import to_text
+from xling_parser.drawing.tree import Tree, block_trees
 from xling_parser.treebank.conllu import conllu_from_string
-from xling_parser.treebank.drawing.documents import to_figure
-from xling_parser.treebank.drawing.terminal import to_text
-from xling_parser.treebank.drawing.tree import Tree, block_trees
 from xling_parser.treebank.errors import InputError
 
 

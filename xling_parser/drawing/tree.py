@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xling_parser.drawing.scripts import is_right_to_left, visible
+from xling_parser.scoring.attachment import word_outcomes
 from xling_parser.treebank.annotation import gold_heads, has_deprel, kept_heads
 from xling_parser.treebank.block import NO_HEAD, Block
-from xling_parser.treebank.drawing.scripts import is_right_to_left, visible
-from xling_parser.treebank.scores import word_outcomes
 from xling_parser.treebank.sentence import Word
 from xling_parser.treebank.tags import BLANK
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
+from xling_parser.drawing.tree import DOUBT_THRESHOLD, Tree, block_trees
+from xling_parser.scoring.attachment import paired_blocks
 from xling_parser.treebank.block import NO_HEAD, Block
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.drawing.tree import DOUBT_THRESHOLD, Tree, block_trees
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import STDIN, StrPath, display_name
-from xling_parser.treebank.scores import paired_blocks
 
 _NUMBERS = re.compile(r"(\d{1,15})(?:-(\d{1,15}))?")
 

@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xling_parser.treebank import text as text_module
+from xling_parser.text import splitting as text_module
+from xling_parser.text.splitting import blocks_of_text, blocks_of_text_pieces
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.tags import Field
-from xling_parser.treebank.text import blocks_of_text, blocks_of_text_pieces
 from xling_parser.treebank.tokens import blocks_of_token_lines
 
 AWKWARD = [

@@ -5,9 +5,9 @@ import random
 import pytest
 from udtools import udeval
 
+from xling_parser.scoring.attachment import score
 from xling_parser.treebank.conllu import conllu_from_string
 from xling_parser.treebank.errors import InputError
-from xling_parser.treebank.scores import score
 
 
 def spoiled(text, seed):

@@ -5,10 +5,10 @@ from html import escape
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
-from xling_parser.treebank.drawing import svg
-from xling_parser.treebank.drawing.scripts import visible, width_in_ems
-from xling_parser.treebank.drawing.terminal import to_text
-from xling_parser.treebank.drawing.tree import Tree
+from xling_parser.drawing import svg
+from xling_parser.drawing.scripts import visible, width_in_ems
+from xling_parser.drawing.terminal import to_text
+from xling_parser.drawing.tree import Tree
 from xling_parser.treebank.files import StrPath
 
 FORMATS = ("text", "svg", "html")

@@ -5,9 +5,9 @@ from itertools import tee, zip_longest
 
 import numpy as np
 
+from xling_parser.scoring.bootstrap import Difference, paired_bootstrap
 from xling_parser.treebank.annotation import gold_heads
 from xling_parser.treebank.block import Block
-from xling_parser.treebank.bootstrap import Difference, paired_bootstrap
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.tags import UPOS_IDS, Field

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from xling_parser.drawing.documents import document
+from xling_parser.drawing.layout import stack
+from xling_parser.drawing.terminal import to_text
+from xling_parser.drawing.tree import block_trees
 from xling_parser.treebank.conllu import conllu_from_string
-from xling_parser.treebank.drawing.documents import document
-from xling_parser.treebank.drawing.layout import stack
-from xling_parser.treebank.drawing.terminal import to_text
-from xling_parser.treebank.drawing.tree import block_trees
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.sentence import Sentence
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from xling_parser.treebank.bootstrap import paired_bootstrap, resampled_scores
+from xling_parser.scoring.bootstrap import paired_bootstrap, resampled_scores
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""How good an analysis is: scores against gold files, and their intervals."""

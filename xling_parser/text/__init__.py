@@ -1,0 +1,1 @@
+"""Raw text: its language, and its sentences and words."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xling_parser.trees.scores import SCORE_LIMIT, checked_batch
 
 # Summed over 5,000 words, differences between free scores stay below the cost of dropping one kept head.
-_FREE_SCORE_LIMIT = SCORE_LIMIT / 20_000
+FREE_SCORE_LIMIT = SCORE_LIMIT / 20_000
 
 _NO_FAULT, _NEGATIVE, _PAST_THE_END, _SELF_LOOP, _SECOND_ROOT, _CYCLE = range(6)
 _CAUSES = {
@@ -46,8 +46,8 @@ def constrain(scores: np.ndarray, lengths: np.ndarray, kept_heads: np.ndarray) -
         raise ValueError("expected each kept head to be the root or another word of its sentence")
 
     # Unlike `clip`, `fmax` replaces NaN.
-    constrained = np.fmax(scores, np.float32(-_FREE_SCORE_LIMIT))
-    np.minimum(constrained, np.float32(_FREE_SCORE_LIMIT), out=constrained)
+    constrained = np.fmax(scores, np.float32(-FREE_SCORE_LIMIT))
+    np.minimum(constrained, np.float32(FREE_SCORE_LIMIT), out=constrained)
     # Overwriting the row loses nothing to float32 rounding, as adding a large bonus would.
     constrained[sentences, words] = -SCORE_LIMIT
     constrained[sentences, words, heads] = 0.0

@@ -1,5 +1,5 @@
 // The environment variables that configs read. Each may be unset.
-local examples = std.strReplace(std.thisFile, 'parts/environment.libsonnet', '../examples/');
+local examples = std.strReplace(std.thisFile, 'parts/environment.libsonnet', 'examples/');
 local choice(name, options) =
   local value = std.extVar(name);
   if value == '' then options[0]

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from xling_parser.treebank.errors import UsageError
+
 
 def available_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -19,9 +21,9 @@ class Compute:
 
     def __post_init__(self) -> None:
         if self.threads < 1:
-            raise ValueError(f"the number of threads is {self.threads}; expected 1 or more")
+            raise UsageError(f"the number of threads is {self.threads}; expected 1 or more")
         if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
-            raise ValueError(f"the device is {self.device!r}; expected cpu, cuda or cuda:N")
+            raise UsageError(f"the device is {self.device!r}; expected cpu, cuda or cuda:N")
 
     def session(self, graph: bytes | str) -> Any:
         """An ONNX Runtime session for a serialised graph or its path; in mixed precision on a GPU."""
@@ -35,12 +37,12 @@ class Compute:
         if self.device == "cpu":
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
-            raise ValueError("a GPU needs the package onnxruntime-gpu in place of onnxruntime")
+            raise UsageError("a GPU needs the package onnxruntime-gpu in place of onnxruntime")
         provider = "CUDAExecutionProvider", {"device_id": int(self.device.partition(":")[2] or 0)}
         session = onnxruntime.InferenceSession(in_half_precision(graph), options, providers=[provider])
         # The runtime would carry on with the CPU, where half precision is slow.
         if provider[0] not in session.get_providers():
-            raise ValueError(f"onnxruntime-gpu could not start on {self.device}; check CUDA and cuDNN")
+            raise UsageError(f"onnxruntime-gpu could not start on {self.device}; check CUDA and cuDNN")
         return session
 
 

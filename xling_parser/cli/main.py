@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from xling_parser import __version__
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
 
 # Each is a module here with `add_arguments` and `run`. Only the one that is called is imported.
 COMMANDS = {
@@ -18,17 +18,19 @@ COMMANDS = {
     "score": "compare parsed sentences with gold ones",
     "order": "show the word order of a treebank or of unparsed text",
     "draw": "draw trees in the terminal, as SVG or as HTML",
+    "adapt": "teach a model a language from corrected sentences, a word list or raw text",
+    "suggest": "choose the sentences to correct, or the words to tag, next",
+    "annotate": "correct trees in the browser, with a parser that learns as you go",
+    "distill": "train a small, fast model for one language from raw text",
+    "serve": "answer parsing requests over HTTP, as UDPipe's service does",
+    "configs": "copy the training configs into a folder",
     "export": "turn an AllenNLP archive into a model for `xling parse`",
     "align": "map one language's word vectors into another's space",
     "study": "run the paper's experiments and write their report",
 }
-_EXTRAS = {
-    "allennlp": "train",
-    "torch": "train",
-    "transformers": "train",
-    "scipy": "train",
-    "matplotlib": "train",
-}
+# The packages of the extras. These commands need only `adapt`; the others that miss one need `train`.
+_OPTIONAL_PACKAGES = {"allennlp", "torch", "transformers", "scipy", "matplotlib", "_jsonnet"}
+_ADAPTING_COMMANDS = {"adapt", "distill", "annotate"}
 BAD_INPUT, WRONG_CALL = 1, 2
 
 
@@ -61,14 +63,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error), BAD_INPUT)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), BAD_INPUT)
-    except ValueError as error:
+    except UsageError as error:
         return _fail(str(error), WRONG_CALL)
     except ModuleNotFoundError as error:
-        if (extra := _EXTRAS.get(str(error.name).partition(".")[0])) is None:
+        if str(error.name).partition(".")[0] not in _OPTIONAL_PACKAGES:
             raise
-        advice = "in a clone of the project, run `make install` and use .venv/bin/xling"
-        return _fail(f"`xling {argv[0]}` needs the `{extra}` extra; {advice}", WRONG_CALL)
+        return _fail(_missing_extra(argv[0]), WRONG_CALL)
     return 0
+
+
+def _missing_extra(command: str) -> str:
+    if command in _ADAPTING_COMMANDS:
+        extra, install = "adapt", 'pip install ".[adapt]"'
+    else:
+        extra, install = "train", 'pip install ".[train]" && pip install --no-deps allennlp==2.10.1'
+    return f"`xling {command}` needs the `{extra}` extra; in a clone of the project, run: {install}"
 
 
 def _speak_utf8() -> None:

@@ -10,6 +10,7 @@ from typing import IO
 from xling_parser.lexicon.base import Progress, no_progress
 from xling_parser.runtime.parser import Parser
 from xling_parser.treebank.block import Block
+from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.files import STDIN, write_whole
 from xling_parser.treebank.formats import FORMATS
 
@@ -32,7 +33,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
 def read_files(parser: Parser, paths: Sequence[str], format: str | None) -> Iterator[Block]:
     if paths.count(STDIN) > 1:
-        raise ValueError("standard input can be read only once")
+        raise UsageError("standard input can be read only once")
     # A misspelt name should stop the run before hours are spent on the files ahead of it.
     for path in paths:
         if path != STDIN:

@@ -10,7 +10,7 @@ from xling_parser.lexicon.languages import LANGUAGE_CODE, Language, languages_of
 from xling_parser.lexicon.matrix import read_matrix
 from xling_parser.lexicon.table import UNKNOWN, VectorTable
 from xling_parser.treebank.block import Block
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.tags import Field
 
 _PLACEHOLDER = "{lang}"
@@ -38,14 +38,14 @@ class AlignedVectors(Lexicon):
         super().__init__(dim, compute)
         for option, pattern in ("vectors", vectors), ("matrices", matrices):
             if pattern is not None and _PLACEHOLDER not in pattern and language is None:
-                raise ValueError(
+                raise UsageError(
                     f"`{option}` is {pattern!r}; put {_PLACEHOLDER} where the language's code goes, "
                     "or set `language`"
                 )
         if language is not None and not LANGUAGE_CODE.fullmatch(language):
-            raise ValueError(f"`language` is {language!r}; expected a code such as fr")
+            raise UsageError(f"`language` is {language!r}; expected a code such as fr")
         if max_words is not None and max_words < 1:
-            raise ValueError(f"`max_words` is {max_words}; expected 1 or more")
+            raise UsageError(f"`max_words` is {max_words}; expected 1 or more")
         self._vectors, self._matrices, self._pivot = vectors, matrices, pivot
         self._language, self._max_words = language, max_words
         self._opened: dict[str, tuple[VectorTable, np.ndarray | None]] = {}

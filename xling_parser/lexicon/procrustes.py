@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xling_parser.lexicon.table import UNKNOWN, VectorTable
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import StrPath, display_name, read_lines
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def align(
 ) -> Alignment:
     """Learn from the pairs in `dictionary`, or else from identically spelt words."""
     if max_words < 1:
-        raise ValueError(f"the number of words to read is {max_words}; expected 1 or more")
+        raise UsageError(f"the number of words to read is {max_words}; expected 1 or more")
     listed = None if dictionary is None else read_word_list(dictionary)
     source, target = VectorTable(source_path, max_words), VectorTable(target_path, max_words)
     if source.dim != target.dim:

@@ -1,5 +1,7 @@
 """Reading UTF-8 files, compressed or not, and writing files whole or not at all."""
 
+import bz2
+import errno
 import gzip
 import io
 import lzma
@@ -8,16 +10,19 @@ import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank import drafts
+from xling_parser.treebank.errors import InputError, UsageError
 
 StrPath = str | os.PathLike[str]
 STDIN = "-"
 _CHUNK_CHARACTERS = 1 << 20
-_COMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open}
+_COMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
+_MOST_LINKS = 40
+_WRITE_BITS = 0o222
 
 
 def display_name(path: StrPath) -> str:
@@ -82,26 +87,84 @@ def write_whole(path: StrPath) -> Iterator[IO[bytes]]:
 
     The old file stays as it was until the block ends without an error, so `path` may also be the input.
     """
-    if os.path.exists(path) and not os.path.isfile(path):
-        # A device or a pipe has no old content to protect, and must not be replaced.
-        with open(path, "wb") as device:
-            yield device
+    descriptor = _descriptor_named(path)
+    if descriptor is not None or (os.path.exists(path) and not os.path.isfile(path)):
+        # A stream, a device or a pipe has no old content to protect, and must not be replaced.
+        with _blaming(path), open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+            yield stream
         return
-    target = Path(path).resolve()
-    draft = target.with_name(f".{os.urandom(6).hex()}.part")
-    compressor = _COMPRESSORS.get(target.suffix.lower())
-    try:
-        with open(draft, "xb") as raw:
+    if os.fspath(path).endswith(os.sep):
+        raise UsageError(f"{path} names a folder, but the output is one file")
+    target = _writable_target(path)
+    with _blaming(path), drafts.new_draft(target) as draft:
+        with open(draft, "wb") as raw:
             if target.exists():
                 shutil.copymode(target, draft)
-            with compressor(raw, "wb") if compressor else nullcontext(raw) as stream:
+            with _compressing(raw, Path(path).suffix.lower()) as stream:
                 yield stream
             raw.flush()
             os.fsync(raw.fileno())
-        os.replace(draft, target)
+        drafts.replace_file(draft, target)
+
+
+@contextmanager
+def write_folder(path: StrPath, is_ours: Callable[[Path], bool]) -> Iterator[Path]:
+    """
+    Yield an empty folder, which takes the place of `path` if the block ends without an error.
+
+    All that `path` held is then deleted. So it must be new, empty, or a folder that `is_ours` accepts.
+    """
+    target = _writable_target(path)
+
+    def refuse_others_files() -> None:
+        if target.exists() and not target.is_dir():
+            raise UsageError(f"{path} is a file, but the output is a folder")
+        if target.exists() and drafts.contents(target) and not is_ours(target):
+            raise UsageError(f"{path} holds other files, which would be lost; name a new or empty folder")
+
+    refuse_others_files()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with _blaming(path), drafts.new_draft(target, is_folder=True) as draft:
+        yield draft
+        # The user may have put something there since.
+        refuse_others_files()
+        drafts.replace_folder(draft, target)
+
+
+def _descriptor_named(path: StrPath) -> int | None:
+    """1 for /dev/stdout, and so on. Opening such a name anew would empty a file that the shell appends to."""
+    link = os.path.abspath(path)
+    for _ in range(_MOST_LINKS):
+        folder, name = os.path.split(link)
+        if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
+            return int(name)
+        if not os.path.islink(link):
+            break
+        link = os.path.join(folder, os.readlink(link))
+    return None
+
+
+def _writable_target(path: StrPath) -> Path:
+    """`path` past any links. Renaming would replace even a read-only file, so that is refused here."""
+    with suppress(FileNotFoundError):
+        if not (os.stat(path).st_mode & _WRITE_BITS and os.access(path, os.W_OK)):
+            raise PermissionError(errno.EACCES, "this is read-only, so it is not replaced", str(path))
+    return Path(os.path.realpath(path))
+
+
+def _compressing(raw: IO[bytes], suffix: str) -> AbstractContextManager[Any]:
+    if suffix == ".gz":
+        # With no name and no time in the header, the same content gives the same bytes.
+        return gzip.GzipFile("", "wb", fileobj=raw, mtime=0)
+    return _COMPRESSORS[suffix](raw, "wb") if suffix in _COMPRESSORS else nullcontext(raw)
+
+
+@contextmanager
+def _blaming(path: StrPath) -> Iterator[None]:
+    """Make a failure to write name the user's file, not its draft."""
+    try:
+        yield
     except OSError as error:
-        if error.filename in (None, str(draft)):
+        if error.errno and (error.filename is None or drafts.PREFIX in str(error.filename)):
             error.filename = str(path)
         raise
-    finally:
-        draft.unlink(missing_ok=True)

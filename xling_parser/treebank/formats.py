@@ -8,6 +8,7 @@ from itertools import chain
 from xling_parser.treebank import files
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.conllu import scan_conllu
+from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.tags import UPOS_IDS
 
 FORMATS = ("conllu", "tokens", "text")
@@ -29,7 +30,7 @@ def read_blocks(
     Sentences of tokens and of raw text get `sent_id`s from `first_id` on.
     """
     if format is not None and format not in FORMATS:
-        raise ValueError(f"the input format is {format!r}; expected one of {', '.join(FORMATS)}")
+        raise UsageError(f"the input format is {format!r}; expected one of {', '.join(FORMATS)}")
     return _read_blocks(path, format, first_id, split_text)
 
 

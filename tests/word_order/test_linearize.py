@@ -7,7 +7,7 @@ from xling_parser.treebank.tags import UPOS
 from xling_parser.trees.constraints import find_fault
 from xling_parser.word_order import linearize
 from xling_parser.word_order.grammars import HABITS, Grammars
-from xling_parser.word_order.profile import LEANING_COUNT
+from xling_parser.word_order.profile import PROFILE_SIZE
 from xling_parser.word_order.rewrite import DEPRELS, Trees
 from xling_parser.word_order.slots import SLOTS, count_sides
 
@@ -17,7 +17,7 @@ def setup(path, share=1.0):
     deprels = list(dict.fromkeys([*DEPRELS, *block.deprels.values]))
     trees = Trees(block.upos, block.heads, block.deprels.to_numbers(deprels.index), block.offsets)
     linearizer = linearize.Linearizer(deprels, share, seed=0)
-    return block, deprels, trees, lambda: linearizer(trees, np.zeros((len(block), LEANING_COUNT)))
+    return block, deprels, trees, lambda: linearizer(trees, np.zeros((len(block), PROFILE_SIZE)))
 
 
 def fix_grammar(monkeypatch, after=(), habits=()):
@@ -36,11 +36,11 @@ def test_reordering_keeps_every_arc_and_follows_the_grammar(examples, monkeypatc
     after = ("case", "aux", "cop", "det")
     fix_grammar(monkeypatch, after)
     block, deprels, trees, draw = setup(examples / "en-train.conllu")
-    new, sources, leanings = draw()
+    new, sources, profiles = draw()
     assert arcs(new, sources) == arcs(trees, np.arange(block.word_count))
     counts = count_sides(new.upos, new.heads, Column(new.deprels, deprels), np.diff(new.offsets))
     assert [counts[index, int(slot not in after)] for index, slot in enumerate(SLOTS)] == [0] * len(SLOTS)
-    assert leanings[0, : len(SLOTS)].tolist() == [-1 if slot in after else 1 for slot in SLOTS]
+    assert profiles[0, : len(SLOTS)].tolist() == [-1 if slot in after else 1 for slot in SLOTS]
 
 
 def test_a_japanese_like_grammar(inputs, monkeypatch):

@@ -30,7 +30,7 @@ def test_a_profile_survives_saving(examples, tmp_path):
     (tmp_path / "ja.json").write_text(profile.to_json())
     loaded = Profile.load(tmp_path / "ja.json")
     assert (
-        loaded.leanings == pytest.approx(profile.leanings, abs=0.02)
+        loaded.vector == pytest.approx(profile.vector, abs=0.02)
         and loaded.arcs.tolist() == profile.arcs.tolist()
     )
     assert nearest_languages(loaded)[0][0] in ("Japanese", "Korean", "Turkish", "Tamil", "Marathi", "Hindi")

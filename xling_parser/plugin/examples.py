@@ -64,7 +64,7 @@ class ExampleMaker:
         if block not in self._blocks:
             numbers = defaultdict(lambda: DEPRELS.index("root"), {d: n for n, d in enumerate(self._deprels)})
             rows = np.stack([block.upos, block.heads, block.deprels.to_numbers(numbers.__getitem__)])
-            self._blocks[block] = rows, Profile.from_trees([block]).leanings, self._read_flags(block)
+            self._blocks[block] = rows, Profile.from_trees([block]).vector, self._read_flags(block)
         return self._blocks[block]
 
     def __call__(self, excerpts: Sequence[Excerpt]) -> Examples:

@@ -32,7 +32,7 @@ from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.block import Block
 from xling_parser.trees.beam import RunStage
-from xling_parser.word_order.profile import LEANING_COUNT
+from xling_parser.word_order.profile import PROFILE_SIZE
 
 # Stored with the weights. Raise it, and migrate, when their names or meaning change.
 ARCHIVE_VERSION = 1
@@ -79,7 +79,7 @@ class DependencyParser(Model):
         self._swap_words = WordSwapper(self.lexicon, word_swaps) if word_swaps else None
         features = features or []
         word_inputs = WordInputs(
-            self.lexicon.dim if self.lexicon else 0, LEANING_COUNT * reads_profile, len(features), **inputs
+            self.lexicon.dim if self.lexicon else 0, PROFILE_SIZE * reads_profile, len(features), **inputs
         )
         if word_inputs.output_dim != encoder.get_input_dim():
             raise ConfigurationError(

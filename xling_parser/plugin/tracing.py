@@ -17,7 +17,7 @@ from xling_parser.runtime.engine import Engine
 from xling_parser.runtime.settings import ModelSettings
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.batches import to_offsets
-from xling_parser.word_order.profile import LEANING_COUNT
+from xling_parser.word_order.profile import PROFILE_SIZE
 
 _SMALLEST_HALVED = 1024
 
@@ -37,7 +37,7 @@ def trace_stages(network: Network, settings: ModelSettings, *, half: bool = Fals
         np.zeros(offsets[-1], np.int64),
         offsets,
         np.ones((offsets[-1], settings.lexicon["dim"]), np.float32) if settings.lexicon else None,
-        np.zeros((len(offsets) - 1, LEANING_COUNT), np.float32) if settings.reads_profile else None,
+        np.zeros((len(offsets) - 1, PROFILE_SIZE), np.float32) if settings.reads_profile else None,
         flags=np.ones((offsets[-1], len(settings.features)), np.bool_) if settings.features else None,
     )
     engine = Engine(settings, run)

@@ -14,7 +14,7 @@ from xling_parser.treebank.annotation import has_deprel, kept_heads, refuse_in_s
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.tags import BLANK, NO_TAG, ROOT_DEPREL, UPOS, Field
-from xling_parser.word_order.profile import LEANING_COUNT, Profile
+from xling_parser.word_order.profile import PROFILE_SIZE, Profile
 
 Order = Literal["auto", "none"] | Profile
 
@@ -38,8 +38,8 @@ def read_words(engine: Engine, block: Block, vectors: np.ndarray | None, order: 
     """The network's input for a block: its tags, predicted where blank, and what is estimated from it."""
     words = Words(block.upos, block.offsets, vectors, flags=engine.read_flags and engine.read_flags(block))
     if engine.settings.reads_profile:
-        leanings = np.zeros((len(block), LEANING_COUNT), np.float32)
-        words = words._replace(leanings=leanings + order.leanings if isinstance(order, Profile) else leanings)
+        leanings = np.zeros((len(block), PROFILE_SIZE), np.float32)
+        words = words._replace(leanings=leanings + order.vector if isinstance(order, Profile) else leanings)
     if engine.settings.tags_words:
         words = words._replace(upos=engine.tag(words))
     estimates_order = engine.settings.reads_profile and order == "auto"

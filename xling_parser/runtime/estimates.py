@@ -10,7 +10,7 @@ from xling_parser.treebank.batches import ranges
 from xling_parser.treebank.tags import NO_TAG, UPOS_IDS
 from xling_parser.word_order.first_guess import first_guess
 from xling_parser.word_order.passages import passage_bounds
-from xling_parser.word_order.profile import LEANING_COUNT, shares_before
+from xling_parser.word_order.profile import PROFILE_SIZE, shares_before
 from xling_parser.word_order.slots import SLOTS, count_sides
 
 # A shorter passage would only confirm the parser's first guess about it.
@@ -61,7 +61,7 @@ def estimate_doubts(
 def estimate_leanings(engine: Engine, words: Words, passages: list[Passage]) -> np.ndarray:
     """Parse a sample of each passage, count the directions, and repeat. Shape: (sentence, leaning)"""
     lengths = np.diff(words.offsets)
-    leanings = np.zeros((len(lengths), LEANING_COUNT), np.float32)
+    leanings = np.zeros((len(lengths), PROFILE_SIZE), np.float32)
     passages = [p for p in passages if words.offsets[p[1]] - words.offsets[p[0]] >= MIN_PASSAGE_WORDS]
     for start, stop in passages:
         passage = words.part(start, stop)

@@ -4,7 +4,7 @@ import numpy as np
 
 from xling_parser.treebank.tags import ROOT_TAG, UPOS_IDS
 from xling_parser.word_order.function_words import function_word_rates
-from xling_parser.word_order.profile import to_leanings
+from xling_parser.word_order.profile import profile_vector
 from xling_parser.word_order.slots import SLOTS
 
 
@@ -26,7 +26,7 @@ _SUREST, _CLEAR = 0.45, 0.15
 
 def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """
-    The leanings of a passage: its function words, and what its tags give away of its order.
+    The profile vector of a passage: its function words, and what its tags give away of its order.
 
     Two nouns in a row do not show which is the head. A parser told nothing may choose the mirror image,
     and counting its own trees would then confirm that. So the guess follows the universals of word order.
@@ -47,7 +47,7 @@ def first_guess(upos: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         if case > 0 and genitive > -_CLEAR:
             # No universal decides between English and Czech, but a name beside a noun is seldom the head.
             before[SLOTS.index("nmod/bare")] = 0.5 + _tilt(pairs[_PROPN, _NOUN], pairs[_NOUN, _PROPN])
-    return to_leanings(before, function_word_rates(np.bincount(upos, minlength=ROOT_TAG)))
+    return profile_vector(before, function_word_rates(np.bincount(upos, minlength=ROOT_TAG)))
 
 
 def _tilt(before: int, after: int) -> float:

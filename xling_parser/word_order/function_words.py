@@ -19,6 +19,6 @@ def function_word_rates(tag_counts: np.ndarray) -> np.ndarray:
     return np.asarray((tag_counts[..., _FUNCTION_TAGS] + _PRIOR_WORDS * _USUAL) / (content + _PRIOR_WORDS))
 
 
-def rate_leanings(rates: np.ndarray) -> np.ndarray:
+def scaled_rates(rates: np.ndarray) -> np.ndarray:
     """From -1 for none, through 0 for the usual rate, towards 1."""
     return np.asarray((rates - _USUAL) / (rates + _USUAL))

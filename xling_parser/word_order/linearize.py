@@ -9,7 +9,7 @@ from numba import njit
 from xling_parser.treebank.tags import ROOT_TAG, UPOS_IDS
 from xling_parser.word_order.function_words import function_word_rates
 from xling_parser.word_order.grammars import Grammars, sample_grammars
-from xling_parser.word_order.profile import to_leanings
+from xling_parser.word_order.profile import profile_vector
 from xling_parser.word_order.rewrite import (
     DEPREL,
     DEPRELS,
@@ -49,7 +49,7 @@ _WORDS_PER_GRAMMAR = 200
 class Linearized(NamedTuple):
     trees: Trees
     sources: np.ndarray  # (word,) the given word whose vector each word takes
-    leanings: np.ndarray  # (sentence, leaning)
+    profiles: np.ndarray  # (sentence, PROFILE_SIZE)
 
 
 class Linearizer:
@@ -65,9 +65,9 @@ class Linearizer:
         self._ranks = np.array([_RANKS.get(deprel, _USUAL_RANK) for deprel in deprels], np.float64)
         self._drawn = _POOL_SIZE
 
-    def __call__(self, trees: Trees, leanings: np.ndarray) -> Linearized:
-        """`leanings` are those of the sentences as they stand."""
-        count = len(leanings)
+    def __call__(self, trees: Trees, profiles: np.ndarray) -> Linearized:
+        """`profiles` are those of the sentences as they stand."""
+        count = len(profiles)
         grammar_count = 1 + int(len(trees.upos) * self._share / _WORDS_PER_GRAMMAR)
         # Grammars are sampled many at a time, as NumPy is slow on few.
         if self._drawn + grammar_count > _POOL_SIZE:
@@ -85,8 +85,8 @@ class Linearizer:
         cells = np.repeat(groups, lengths) * ROOT_TAG + upos
         tag_counts = np.bincount(cells, np.repeat(is_chosen, lengths), grammar_count * ROOT_TAG)
         rates = function_word_rates(tag_counts.reshape(-1, ROOT_TAG))[groups]
-        leanings = np.where(is_chosen[:, None], to_leanings(grammars.before, rates), leanings)
-        return Linearized(Trees(upos, heads, deprels, offsets), sources, leanings)
+        profiles = np.where(is_chosen[:, None], profile_vector(grammars.before, rates), profiles)
+        return Linearized(Trees(upos, heads, deprels, offsets), sources, profiles)
 
 
 @njit(cache=True, nogil=True)

@@ -15,13 +15,13 @@ from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath, read_chunks
 from xling_parser.treebank.tags import ROOT_TAG
-from xling_parser.word_order.function_words import USUAL_RATES, function_word_rates, rate_leanings
+from xling_parser.word_order.function_words import USUAL_RATES, function_word_rates, scaled_rates
 from xling_parser.word_order.slots import SLOTS, count_sides
 
 FORMAT, VERSION = "xling-order-profile", 1
 # Arcs imagined on each side before any are counted, which keeps a profile from little text near one half.
 _PRIOR_ARCS = 2
-LEANING_COUNT = len(SLOTS) + len(USUAL_RATES)
+PROFILE_SIZE = len(SLOTS) + len(USUAL_RATES)
 
 
 def shares_before(sides: np.ndarray) -> np.ndarray:
@@ -29,9 +29,9 @@ def shares_before(sides: np.ndarray) -> np.ndarray:
     return np.asarray((sides[:, 0] + _PRIOR_ARCS) / (sides.sum(axis=1) + 2 * _PRIOR_ARCS))
 
 
-def to_leanings(before: np.ndarray, rates: np.ndarray) -> np.ndarray:
-    """What a network reads of profiles: from -1 to 1, where 0 says nothing. Shape: (..., leaning)"""
-    return np.concatenate([2 * before - 1, rate_leanings(rates)], axis=-1).astype(np.float32)
+def profile_vector(before: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """What a network reads of profiles: from -1 to 1, where 0 says nothing. Shape: (..., PROFILE_SIZE)"""
+    return np.concatenate([2 * before - 1, scaled_rates(rates)], axis=-1).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +59,8 @@ class Profile:
         return cls.from_counts(sides, tag_counts)
 
     @property
-    def leanings(self) -> np.ndarray:
-        return to_leanings(self.before, self.rates)
+    def vector(self) -> np.ndarray:
+        return profile_vector(self.before, self.rates)
 
     def to_json(self) -> str:
         """One relation on each line, for editing."""

@@ -4,22 +4,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from xling_parser.drawing.documents import draw
     from xling_parser.runtime.parser import Parser, load
-    from xling_parser.treebank.errors import InputError
-    from xling_parser.treebank.sentence import Sentence, Word
+    from xling_parser.treebank.errors import InputError, UsageError
+    from xling_parser.treebank.reading import read
+    from xling_parser.treebank.sentence import Sentence
+    from xling_parser.treebank.words import MultiwordToken, Token, Word
     from xling_parser.word_order.profile import Profile
 
 __version__ = "0.3.0"
-__all__ = ["InputError", "Parser", "Profile", "Sentence", "Word", "load"]
+__all__ = [
+    "InputError",
+    "MultiwordToken",
+    "Parser",
+    "Profile",
+    "Sentence",
+    "Token",
+    "UsageError",
+    "Word",
+    "draw",
+    "load",
+    "read",
+]
 
 # Imported on first use, so that `xling --help` need not wait for Numba.
 _MODULES = {
     "InputError": "treebank.errors",
+    "MultiwordToken": "treebank.words",
     "Parser": "runtime.parser",
     "Profile": "word_order.profile",
     "Sentence": "treebank.sentence",
-    "Word": "treebank.sentence",
+    "Token": "treebank.words",
+    "UsageError": "treebank.errors",
+    "Word": "treebank.words",
+    "draw": "drawing.documents",
     "load": "runtime.parser",
+    "read": "treebank.reading",
 }
 
 
@@ -27,3 +47,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

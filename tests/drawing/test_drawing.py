@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from xling_parser.drawing.documents import document
-from xling_parser.drawing.layout import stack
-from xling_parser.drawing.terminal import to_text
-from xling_parser.drawing.tree import block_trees
+from xling_parser.drawing.marking import block_trees
+from xling_parser.pictures.layout import stack
+from xling_parser.pictures.terminal import to_text
 from xling_parser.treebank.conllu import conllu_from_string
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.sentence import Sentence

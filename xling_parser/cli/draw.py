@@ -7,7 +7,7 @@ from rich.console import Console
 
 from xling_parser.drawing.documents import FORMATS, document, format_of
 from xling_parser.drawing.selection import parse_numbers, read_trees
-from xling_parser.drawing.tree import DOUBT_THRESHOLD
+from xling_parser.pictures.tree import DOUBT_THRESHOLD
 from xling_parser.treebank.files import STDIN, display_name, write_whole
 
 

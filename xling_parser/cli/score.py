@@ -6,7 +6,7 @@ from typing import Any
 
 from xling_parser.scoring.attachment import DESCRIPTIONS, compare, score
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN
 
 
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     paths = [path for path in (arguments.gold, arguments.predicted, arguments.against) if path]
     if paths.count(STDIN) > (0 if arguments.against else 1):
-        raise ValueError("standard input can be read only once; with --against, name three files")
+        raise UsageError("standard input can be read only once; with --against, name three files")
     tally = score(read_conllu(arguments.gold), read_conllu(arguments.predicted))
     if not tally.totals.any():
         raise InputError(arguments.gold, None, "there are no sentences to score")

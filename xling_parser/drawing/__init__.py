@@ -1,1 +1,1 @@
-"""Pictures of trees: for the terminal, as SVG and as HTML."""
+"""Documents of trees: choosing sentences from a file, marking their errors and drawing them all."""

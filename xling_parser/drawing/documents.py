@@ -2,14 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from html import escape
+from os import PathLike
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 
-from xling_parser.drawing import svg
-from xling_parser.drawing.scripts import visible, width_in_ems
-from xling_parser.drawing.terminal import to_text
-from xling_parser.drawing.tree import Tree
+from xling_parser.pictures import svg
+from xling_parser.pictures.figure import to_figure
+from xling_parser.pictures.scripts import visible, width_in_ems
+from xling_parser.pictures.terminal import to_text
+from xling_parser.pictures.tree import Tree
+from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.files import StrPath
+from xling_parser.treebank.sentence import Sentence
 
 FORMATS = ("text", "svg", "html")
 _SUFFIXES = {".txt": "text", ".svg": "svg", ".html": "html", ".htm": "html"}
@@ -33,8 +37,16 @@ def format_of(path: StrPath) -> str:
     """The format that a file's name asks for. It may end in a further suffix for compression."""
     name = Path(str(path).lower().removesuffix(".gz").removesuffix(".xz"))
     if name.suffix not in _SUFFIXES:
-        raise ValueError(f"cannot tell a format from {path}; use {', '.join(_SUFFIXES)} or give --format")
+        raise UsageError(f"cannot tell a format from {path}; use {', '.join(_SUFFIXES)} or give --format")
     return _SUFFIXES[name.suffix]
+
+
+def draw(sentences: Sentence | Iterable[Sentence], format: str = "text") -> str:
+    """The trees as one document, as `xling draw` writes it. `format` is "text", "svg" or "html"."""
+    if isinstance(sentences, str | PathLike):
+        raise TypeError("expected sentences; for a file, call `draw(xling_parser.read(path))`")
+    numbered = enumerate([sentences] if isinstance(sentences, Sentence) else sentences, 1)
+    return "".join(document((sentence.to_tree(number) for number, sentence in numbered), format))
 
 
 def document(
@@ -47,20 +59,7 @@ def document(
         return _svg_document(trees)
     if format == "html":
         return _html_document(trees, title)
-    raise ValueError(f"expected one of the formats {', '.join(FORMATS)}, but got {format!r}")
-
-
-def to_figure(tree: Tree) -> str:
-    """A tree as an HTML element that needs no style sheet. A wide one scrolls, from its first word."""
-    picture = svg.to_picture(tree)
-    name = f'<bdi style="opacity:0.7">{escape(tree.name)}</bdi>\u2003' if tree.name else ""
-    direction = "rtl" if tree.is_right_to_left else "ltr"
-    return (
-        f'<figure dir="{direction}" style="margin:1em 0"><figcaption>{name}{escape(tree.text)}</figcaption>'
-        # Notebooks shrink an image to fit its parent, so the parent is as wide as the image.
-        f'<div style="overflow-x:auto"><div dir="ltr" style="width:{picture.width}px">'
-        f"{svg.opening_tag(picture.width, picture.height)}{picture.elements}</svg></div></div></figure>\n"
-    )
+    raise UsageError(f"expected one of the formats {', '.join(FORMATS)}, but got {format!r}")
 
 
 def _html_document(trees: Iterable[Tree], title: str) -> Iterator[str]:

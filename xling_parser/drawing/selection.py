@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from xling_parser.drawing.tree import DOUBT_THRESHOLD, Tree, block_trees
+from xling_parser.drawing.marking import block_trees
+from xling_parser.pictures.tree import DOUBT_THRESHOLD, Tree
 from xling_parser.scoring.attachment import paired_blocks
 from xling_parser.treebank.block import NO_HEAD, Block
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN, StrPath, display_name
 
 _NUMBERS = re.compile(r"(\d{1,15})(?:-(\d{1,15}))?")
@@ -20,7 +21,7 @@ def parse_numbers(text: str) -> list[range]:
     for item in text.split(","):
         match = _NUMBERS.fullmatch(item.strip())
         if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]):
-            raise ValueError(f"expected sentence numbers from 1 up, such as 1,4-6, but got {text!r}")
+            raise UsageError(f"expected sentence numbers from 1 up, such as 1,4-6, but got {text!r}")
         ranges.append(range(int(match[1]), int(match[2] or match[1]) + 1))
     return ranges
 
@@ -40,9 +41,9 @@ def read_trees(
     Only the chosen sentences need to be trees. Reading stops once they are all found.
     """
     if not 0 <= threshold <= 1:
-        raise ValueError(f"the threshold is a probability, from 0 to 1, but got {threshold}")
+        raise UsageError(f"the threshold is a probability, from 0 to 1, but got {threshold}")
     if path == gold == STDIN:
-        raise ValueError("only one of the two files can be standard input")
+        raise UsageError("only one of the two files can be standard input")
     blocks = read_conllu(path)
     pairs = ((None, block) for block in blocks) if gold is None else paired_blocks(read_conllu(gold), blocks)
     for index, (number, block, gold_block) in enumerate(_chosen(pairs, numbers, ids, display_name(path))):

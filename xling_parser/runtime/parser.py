@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import closing
 from itertools import chain, islice
@@ -19,7 +19,7 @@ from xling_parser.treebank.files import StrPath, write_whole
 from xling_parser.treebank.formats import read_blocks
 from xling_parser.treebank.sentence import Sentence
 from xling_parser.treebank.tags import NO_TAG
-from xling_parser.treebank.tokens import Token, blocks_of_words
+from xling_parser.treebank.tokens import GivenSentence, blocks_of_words
 from xling_parser.word_order.profile import Profile
 
 
@@ -69,7 +69,7 @@ class Parser:
         """A file's sentences, unparsed, with raw text split as this parser splits it."""
         return read_blocks(path, format, first_id, split_text=blocks_of_text_pieces)
 
-    def parse(self, sentences: Iterable[Sequence[Token]]) -> list[Sentence]:
+    def parse(self, sentences: Iterable[GivenSentence]) -> list[Sentence]:
         """Parse sentences that are lists of words, or of (word, UPOS) pairs."""
         return list(self._sentences(blocks_of_words(sentences)))
 

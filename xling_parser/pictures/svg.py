@@ -5,10 +5,9 @@ from itertools import accumulate, pairwise
 from math import fsum
 from typing import NamedTuple
 
-from xling_parser.drawing.layout import stack
-from xling_parser.drawing.scripts import width_in_ems
-from xling_parser.drawing.tree import DOUBTFUL, WRONG_HEAD, Node, Tree
-from xling_parser.treebank.block import NO_HEAD
+from xling_parser.pictures.layout import stack
+from xling_parser.pictures.scripts import width_in_ems
+from xling_parser.pictures.tree import DOUBTFUL, NO_HEAD, WRONG_HEAD, Node, Tree
 
 # In pixels.
 MARGIN, SMALL_SIZE = 12, 12

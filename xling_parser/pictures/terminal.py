@@ -7,10 +7,9 @@ The lines come before the words, so neither a script's direction nor its width c
 from rich.cells import cell_len
 from rich.style import Style
 
-from xling_parser.drawing.layout import stack
-from xling_parser.drawing.scripts import is_right_to_left
-from xling_parser.drawing.tree import DOUBTFUL, Node, Tree
-from xling_parser.treebank.block import NO_HEAD
+from xling_parser.pictures.layout import stack
+from xling_parser.pictures.scripts import is_right_to_left
+from xling_parser.pictures.tree import DOUBTFUL, NO_HEAD, Node, Tree
 
 # One very long word should not push every other row's notes off the screen.
 _WIDEST_COLUMN = 30

@@ -77,7 +77,9 @@ def test_a_cycle_does_not_hang():
 
 def test_a_change_touches_nothing_else():
     changed = SENTENCE.with_word(3, feats={"VerbForm": "Inf", "abbr": "Yes"}, xpos=None, upos="aux")
-    assert changed.conllu == CONLLU.replace("VERB\tVB\tMood=Imp|VerbForm=Fin", "AUX\t_\tabbr=Yes|VerbForm=Inf")
+    assert changed.conllu == CONLLU.replace(
+        "VERB\tVB\tMood=Imp|VerbForm=Fin", "AUX\t_\tabbr=Yes|VerbForm=Inf"
+    )
     assert SENTENCE.with_word(6, form="riz", misc=None).text == "Don't eat du riz , Al"
     comments = SENTENCE.with_metadata({"newpar": None}, sent_id="b", note=1).comments
     assert comments == ("# sent_id = b", f"# text = {SENTENCE.text}", "# note = 1")
@@ -85,7 +87,15 @@ def test_a_change_touches_nothing_else():
 
 @pytest.mark.parametrize(
     "columns",
-    [{"form": ""}, {"lemma": "a\tb"}, {"misc": "a\nb"}, {"upos": "NN"}, {"head": 9}, {"head": -1}, {"deprel": 3}]
+    [
+        {"form": ""},
+        {"lemma": "a\tb"},
+        {"misc": "a\nb"},
+        {"upos": "NN"},
+        {"head": 9},
+        {"head": -1},
+        {"deprel": 3},
+    ]
     + [{"misc": {"Gloss": "a|b"}}],
 )
 def test_a_value_that_no_cell_can_hold_is_refused(columns):
@@ -103,7 +113,7 @@ def test_wrong_calls_are_named():
     with pytest.raises(InputError, match="also has the id 1"):
         Sentence.from_words([*SENTENCE, *SENTENCE])
     with pytest.raises(InputError, match="token 2-3"):
-        Sentence.from_words("a b c".split(), multiword_tokens=[MultiwordToken(n, n + 1, "x") for n in (1, 2)])
+        Sentence.from_words(["a", "b", "c"], multiword_tokens=[MultiwordToken(n, n + 1, "x") for n in (1, 2)])
 
 
 def test_a_sentence_is_rebuilt_from_its_parts():
@@ -121,7 +131,9 @@ def test_arcs_survive_any_choice_and_order_of_words():
     for seed in range(50):
         words = random.Random(seed).sample(SENTENCE.words, 5)
         for old, new in zip(words, Sentence.from_words(words), strict=True):
-            expected = 0 if old.head == 0 else words.index(old.head_word) + 1 if old.head_word in words else None
+            expected = (
+                0 if old.head == 0 else words.index(old.head_word) + 1 if old.head_word in words else None
+            )
             assert new.head == expected
 
 
@@ -134,7 +146,11 @@ def test_sentences_are_parsed_whole_and_words_with_their_columns():
     typed = Sentence(CONLLU.rstrip())
     [block] = blocks_of_words([typed, [Word(form="a", feats="Case=Nom"), "b", ("c", "X")], SENTENCE[5:]])
     assert block.sentence(0) == SENTENCE
-    assert [word[1:6:2] for word in block.sentence(1)] == [("a", "_", "Case=Nom"), ("b", "_", "_"), ("c", "X", "_")]
+    assert [word[1:6:2] for word in block.sentence(1)] == [
+        ("a", "_", "Case=Nom"),
+        ("b", "_", "_"),
+        ("c", "X", "_"),
+    ]
     assert block.sentence(2).text == "pain, Al"
     assert block.lines.tolist() == [1] * 8 + [2] * 3 + [3] * 3
 

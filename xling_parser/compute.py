@@ -27,8 +27,7 @@ class Compute:
 
     def session(self, graph: bytes | str) -> Any:
         """An ONNX Runtime session for a serialised graph or its path; in mixed precision on a GPU."""
-        import onnxruntime
-
+        onnxruntime = _import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
         options.log_severity_level = 4
@@ -46,8 +45,19 @@ class Compute:
         return session
 
 
+def _import_onnxruntime() -> Any:
+    """With its telemetry off, which would store a device id, send events and hang a forked child at exit."""
+    # Read once, as the runtime starts. The call below does what it can if another library started it first.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 def in_half_precision(graph: bytes | str) -> bytes:
     """The graph with 16-bit arithmetic inside and its inputs and outputs as they were."""
+    _import_onnxruntime()
     import onnx
     from onnxruntime.transformers.float16 import convert_float_to_float16
 

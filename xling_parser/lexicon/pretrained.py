@@ -2,9 +2,10 @@
 
 import json
 import logging
+import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 # A longer word is a URL or noise, and its first pieces say as much.
 MAX_WORD_PIECES = 16
+_BERT_TYPES = ("bert", "roberta", "xlm-roberta", "camembert")
 _SPACE_MARK = "\u2581"
 # Thai, Lao, Myanmar, Khmer, kana, Han and their punctuation.
 _SPACELESS_SCRIPT = re.compile(
@@ -65,21 +67,53 @@ class Pretrained:
     def file(self, filename: str) -> Path:
         if Path(self.name).is_dir():
             return Path(self.name, filename)
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import try_to_load_from_cache
 
         try:
             path = try_to_load_from_cache(self.name, filename, revision=self.revision)
-            if not isinstance(path, str):
-                logger.warning("Downloading %s of %s from huggingface.co, once", filename, self.name)
-                path = hf_hub_download(self.name, filename, revision=self.revision)
-        except (OSError, ValueError) as error:
-            cause = f"not a folder, and {filename} could not be downloaded from huggingface.co: {error}"
+            return Path(path) if isinstance(path, str) else self._download(filename)
+        # The client passes on the errors of whichever HTTP library its release uses.
+        except Exception as error:
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
+            cause = f"not a folder, and {filename} could not be downloaded from huggingface.co: {reason}"
             raise InputError(self.name, None, cause) from error
-        return Path(path)
+
+    def _download(self, filename: str) -> Path:
+        from huggingface_hub import constants, hf_hub_download
+
+        # The client would report the installed libraries and the program that runs it. Its compiled part
+        # reads the variable.
+        constants.HF_HUB_DISABLE_TELEMETRY = True
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        logger.warning("Downloading %s of %s from huggingface.co, once", filename, self.name)
+        return Path(hf_hub_download(self.name, filename, revision=self.revision))
+
+    def _load(self, filename: str, load: Callable[[Path], Any]) -> Any:
+        path = self.file(filename)
+        path.stat()
+        try:
+            return load(path)
+        # Each library has errors of its own for a damaged file.
+        except Exception as error:
+            cause = f"this file cannot be read ({error}); if it is a download, delete it to fetch it again"
+            raise InputError(path.resolve(), None, cause) from error
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return dict(json.loads(self.file("config.json").read_bytes()))
+        return dict(self._load("config.json", lambda path: json.loads(path.read_bytes())))
+
+    def require_bert_layout(self) -> None:
+        """Refuse a model whose layers are not those that we build from its weights."""
+        expected = {
+            "model_type": _BERT_TYPES,
+            "hidden_act": ("gelu",),
+            "position_embedding_type": ("absolute", None),
+            "is_decoder": (False, None),
+        }
+        for key, values in expected.items():
+            if self.config.get(key) not in values:
+                cause = f"its {key} is {self.config.get(key)!r}; expected BERT or RoBERTa, with GELU"
+                raise InputError(self.name, None, cause)
 
     @cached_property
     def identity(self) -> tuple[str, int, int]:
@@ -90,7 +124,7 @@ class Pretrained:
         from safetensors import safe_open
 
         spellings = (name, name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"))
-        with safe_open(self.file("model.safetensors"), "np") as weights:
+        with self._load("model.safetensors", lambda path: safe_open(path, "np")) as weights:
             for key in weights.keys():  # noqa: SIM118 (not a dict)
                 if key.endswith(spellings):
                     return np.asarray(weights.get_tensor(key), np.float32)
@@ -111,7 +145,7 @@ class Pretrained:
     def tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(self.file("tokenizer.json")))
+        tokenizer = self._load("tokenizer.json", lambda path: Tokenizer.from_file(str(path)))
         tokenizer.no_padding()
         tokenizer.no_truncation()
         # A word such as `<s>` is text.

@@ -5,18 +5,20 @@ import logging
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
-from xling_parser.lexicon.cache import cache_path, file_identity
+from xling_parser.lexicon.cache import cache_path, cached_file, file_identity
 from xling_parser.lexicon.vec import read_vec
-from xling_parser.treebank.files import StrPath, write_whole
+from xling_parser.treebank.files import StrPath
 
 logger = logging.getLogger(__name__)
 
 UNKNOWN = -1
 # Part of the cache key: raise it when the layout or the reading of `.vec` files changes.
 _LAYOUT = 1
+_COUNTS_BYTES = 3 * 8
 
 
 class VectorTable:
@@ -29,11 +31,8 @@ class VectorTable:
 
     def __init__(self, path: StrPath, max_words: int | None = None) -> None:
         cached = cache_path("vectors", _LAYOUT, file_identity(Path(path)), max_words, suffix=".table")
-        if not cached.exists():
-            logger.info("Converting %s, once", path)
-            _convert(path, max_words, cached)
-        data = np.asarray(np.memmap(cached, np.uint8, "r"))
-        count, self.dim, word_bytes = data[-24:].view(np.int64).tolist()
+        data = cached_file(cached, lambda file: _convert(path, max_words, file), _map_whole)
+        count, self.dim, word_bytes = data[-_COUNTS_BYTES:].view(np.int64).tolist()
         ends = np.cumsum([2 * count * self.dim, word_bytes, 8 * count, 8 * count])
         vectors, self._words, hashes, rows, _ = np.split(data, ends)
         # Shape: (row, feature)
@@ -64,17 +63,26 @@ def _hashes(words: Sequence[str]) -> np.ndarray:
     return np.frombuffer(b"".join(digests), np.int64)
 
 
-def _convert(path: StrPath, max_words: int | None, cached: Path) -> None:
+def _map_whole(cached: Path) -> np.ndarray:
+    """The file's bytes, if their number is what the counts at its end say."""
+    data = np.asarray(np.memmap(cached, np.uint8, "r"))
+    count, dim, word_bytes = data[-_COUNTS_BYTES:].view(np.int64).tolist()
+    if len(data) != count * (2 * dim + 16) + word_bytes + _COUNTS_BYTES:
+        raise EOFError(cached)
+    return data
+
+
+def _convert(path: StrPath, max_words: int | None, file: IO[bytes]) -> None:
+    logger.info("Converting %s, once", path)
     text, runs = bytearray(), []
-    with write_whole(cached) as file:
-        for words, vectors in read_vec(path, max_words):
-            file.write(vectors.astype(np.float16).data)
-            text += "\n".join([*words, ""]).encode()
-            runs.append(_hashes(words))
-        # NumPy would copy unaligned hashes for every search.
-        text += b"\n" * (-(file.tell() + len(text)) % 8)
-        hashes = np.concatenate(runs)
-        # A stable sort makes the first of equal words the one that is found.
-        rows = np.argsort(hashes, kind="stable").astype(np.int64, copy=False)
-        counts = np.array([len(rows), vectors.shape[1], len(text)], np.int64)
-        file.writelines([text, hashes[rows].data, rows.data, counts.data])
+    for words, vectors in read_vec(path, max_words):
+        file.write(vectors.astype(np.float16).data)
+        text += "\n".join([*words, ""]).encode()
+        runs.append(_hashes(words))
+    # NumPy would copy unaligned hashes for every search.
+    text += b"\n" * (-(file.tell() + len(text)) % 8)
+    hashes = np.concatenate(runs)
+    # A stable sort makes the first of equal words the one that is found.
+    rows = np.argsort(hashes, kind="stable").astype(np.int64, copy=False)
+    counts = np.array([len(rows), vectors.shape[1], len(text)], np.int64)
+    file.writelines([text, hashes[rows].data, rows.data, counts.data])

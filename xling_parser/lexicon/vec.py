@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath, read_chunks
 
@@ -74,18 +74,18 @@ def _cause(status: int, cells: list[bytes], found: int, dim: int) -> str:
     return f"{cell!r} is not a number such as -0.25, finite and at most {_LARGEST:,.0f} in size"
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _byte(data: np.ndarray, at: int) -> int:
     # An unsigned index spares the wrap-around check.
     return np.int64(data[np.uint64(at)])  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _is_blank(byte: int) -> bool:
     return (byte == _SPACE) | (byte == _TAB)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _digits(data: np.ndarray, at: int, value: float) -> tuple[float, int]:
     """`value` with the digits at `at` appended, and where they end."""
     while 0 <= _byte(data, at) - _ZERO <= 9:
@@ -94,14 +94,14 @@ def _digits(data: np.ndarray, at: int, value: float) -> tuple[float, int]:
     return value, at
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _sign(data: np.ndarray, at: int) -> tuple[int, int]:
     # Signs are random, so a branch on them would be mispredicted half the time.
     is_minus, is_plus = _byte(data, at) == _MINUS, _byte(data, at) == _PLUS
     return 1 - 2 * is_minus, at + (is_minus | is_plus)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _number(data: np.ndarray, at: int) -> tuple[float, int]:
     """The number at `at` (NaN if there is none), and where it ends."""
     sign, start = _sign(data, at)
@@ -120,7 +120,7 @@ def _number(data: np.ndarray, at: int) -> tuple[float, int]:
     return (sign * value if is_complete and whole + decimals else np.nan), at
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _scan(data: np.ndarray, vectors: np.ndarray, places: np.ndarray) -> tuple[int, int, int, int, int]:
     """
     Parse whole lines until `vectors` is full. `places` gets each word's start, end and line from 0.

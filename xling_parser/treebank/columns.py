@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from xling_parser.compiling import compiled
 
 _NEWLINE = ord("\n")
 
@@ -51,7 +52,7 @@ def write_columns(
     return output[:size], cells, spans
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _copy(source: np.ndarray, start: int, stop: int, target: np.ndarray, size: int) -> int:
     # Unsigned indices spare the wrap-around check, which lets the loop vectorise.
     for step in range(stop - start):
@@ -59,7 +60,7 @@ def _copy(source: np.ndarray, start: int, stop: int, target: np.ndarray, size: i
     return size + stop - start
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _intern(
     text: np.ndarray, cells: np.ndarray, field: int, slots: np.ndarray, ids: np.ndarray, pool: np.ndarray
 ) -> int:
@@ -91,7 +92,7 @@ def _intern(
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _splice(
     text: np.ndarray,
     cells: np.ndarray,

@@ -1,7 +1,8 @@
 """The compiled CoNLL-U scanner: checks lines, tidies their layout and notes where each cell lies."""
 
 import numpy as np
-from numba import njit
+
+from xling_parser.compiling import compiled
 
 MAX_SENTENCE_WORDS = 3000
 DONE, NEEDS_MORE, COLUMN_COUNT, BAD_ID, ID_OUT_OF_ORDER, EMPTY_FORM, TOO_LONG, OPEN_RANGE = range(8)
@@ -9,7 +10,7 @@ DONE, NEEDS_MORE, COLUMN_COUNT, BAD_ID, ID_OUT_OF_ORDER, EMPTY_FORM, TOO_LONG, O
 _TAB, _NEWLINE, _SPACE, _HASH, _DASH, _DOT, _ZERO, _UNDERSCORE = b"\t\n #-.0_"
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _number(data: np.ndarray, at: int) -> tuple[int, int]:
     """The number that starts at `at` (-1 if none does), and where it ends."""
     value, start = 0, at
@@ -19,7 +20,7 @@ def _number(data: np.ndarray, at: int) -> tuple[int, int]:
     return (value if at > start else -1), at
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _copy_row(data: np.ndarray, at: int, text: np.ndarray, size: int, cells: np.ndarray) -> tuple[int, int]:
     """
     Append the row at `at` to `text`, with `_` for empty cells and nothing blank after the tenth.
@@ -55,7 +56,7 @@ def _copy_row(data: np.ndarray, at: int, text: np.ndarray, size: int, cells: np.
     return at, (status if data[at] == _NEWLINE else COLUMN_COUNT)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def scan(
     data: np.ndarray,
     line: int,

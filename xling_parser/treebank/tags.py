@@ -26,3 +26,9 @@ UPOS_IDS = {tag: index for index, tag in enumerate(UPOS)} | {"CONJ": UPOS.index(
 def universal_deprel(deprel: str) -> str:
     """`nmod` for `nmod:poss`."""
     return deprel.partition(":")[0].strip().lower()
+
+
+def universal_tag(tag: str) -> str | None:
+    """`NOUN` for `noun`, and so on; `_` for `_`; None for what is no tag."""
+    index = UPOS_IDS.get(tag.strip().upper())
+    return None if index is None else UPOS[index]

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.scores import SCORE_LIMIT, checked_batch
 
 # Summed over 5,000 words, differences between free scores stay below the cost of dropping one kept head.
@@ -72,7 +72,7 @@ def find_fault(heads: np.ndarray, offsets: np.ndarray) -> TreeFault | None:
     return TreeFault(word, sentence, cause)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _first_fault(heads: np.ndarray, offsets: np.ndarray, reached_from: np.ndarray) -> tuple[int, int, int]:
     for sentence in range(len(offsets) - 1):
         start, stop = offsets[sentence], offsets[sentence + 1]

@@ -9,9 +9,9 @@ is singular to working precision. So its determinant is found by an elimination 
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.scores import bounded, checked_batch
 
 # No pivot is below the exponential of this and no gradient above its inverse, so float64 holds them all.
@@ -33,7 +33,7 @@ def arc_marginals(scores: np.ndarray, lengths: np.ndarray) -> NDArray[np.float64
     return marginals
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fill_batch(
     scores: np.ndarray, lengths: np.ndarray, marginals: np.ndarray, factors: np.ndarray, gradients: np.ndarray
 ) -> None:
@@ -50,7 +50,7 @@ def _fill_batch(
                 marginals[sentence, dependent, head] = min(max(marginal, 0.0), 1.0)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _exponentiate(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
     for dependent in range(1, length + 1):
         best = -np.inf
@@ -63,7 +63,7 @@ def _exponentiate(scores: np.ndarray, length: int, weights: np.ndarray) -> None:
                 weights[dependent, head] = math.exp(max(log_weight, _LOWEST_LOG_WEIGHT))
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _eliminate(weights: np.ndarray, length: int, factors: np.ndarray) -> None:
     """
     Remove the words from last to first, passing the arcs that a word heads on to its own possible heads.
@@ -89,7 +89,7 @@ def _eliminate(weights: np.ndarray, length: int, factors: np.ndarray) -> None:
         row[word] = pivot
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def _differentiate(factors: np.ndarray, length: int, gradients: np.ndarray) -> None:
     """Put the words back in turn, keeping the gradient of the log-determinant by each arc's weight."""
     gradients[1, 0], gradients[1, 1] = 1.0 / factors[1, 1], 0.0

@@ -1,9 +1,9 @@
 """The best projective tree with a single root (Eisner 1996)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.scores import bounded, checked_batch
 
 # Spans are filled for this many right ends at a time, so that their chart rows stay in the cache.
@@ -25,7 +25,7 @@ def projective_trees(scores: np.ndarray, lengths: np.ndarray) -> NDArray[np.int6
     return heads
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _decode_batch(
     scores: np.ndarray, lengths: np.ndarray, heads: np.ndarray, charts: np.ndarray, pending: np.ndarray
 ) -> None:
@@ -35,7 +35,7 @@ def _decode_batch(
             _read_tree(scores[sentence], lengths[sentence], charts, pending, heads[sentence])
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fill_charts(scores: np.ndarray, length: int, charts: np.ndarray) -> None:
     """
     Score every span of words, in either direction.
@@ -62,7 +62,7 @@ def _fill_charts(scores: np.ndarray, length: int, charts: np.ndarray) -> None:
 
 
 # The charts are finite, so fast math is safe. With unsigned indices it lets the loop vectorise.
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _best_sum(
     first: np.ndarray,
     first_row: int,
@@ -80,7 +80,7 @@ def _best_sum(
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _read_tree(
     scores: np.ndarray, length: int, charts: np.ndarray, pending: np.ndarray, heads: np.ndarray
 ) -> None:

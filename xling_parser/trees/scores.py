@@ -7,14 +7,15 @@ anything. Heads come back with shape (batch, position), and are 0 for the root a
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from xling_parser.compiling import compiled
 
 # Far beyond any logit, yet small enough that float64 sums which include it keep a logit's digits.
 SCORE_LIMIT = 1e9
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def bounded(score: float) -> float:
     """Clip `score` to the limit on either side. NaN counts as the lowest score."""
     return min(score, SCORE_LIMIT) if score > -SCORE_LIMIT else -SCORE_LIMIT

@@ -1,9 +1,9 @@
 """The maximum spanning tree with a single root (Edmonds 1967; Tarjan 1977; Gabow and Tarjan 1984)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.scores import bounded, checked_batch
 
 
@@ -24,7 +24,7 @@ def spanning_trees(scores: np.ndarray, lengths: np.ndarray) -> NDArray[np.int64]
     return heads
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _decode_batch(
     scores: np.ndarray,
     lengths: np.ndarray,
@@ -42,7 +42,7 @@ def _decode_batch(
             _expand(last_node, parents, arc_heads, arc_dependents, heads[sentence])
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _choose_best_heads(scores: np.ndarray, length: int, heads: np.ndarray) -> None:
     for dependent in range(1, length + 1):
         best_score, best_head = np.float32(-np.inf), 0
@@ -53,7 +53,7 @@ def _choose_best_heads(scores: np.ndarray, length: int, heads: np.ndarray) -> No
         heads[dependent] = best_head
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _is_tree(heads: np.ndarray, length: int, reached_from: np.ndarray) -> bool:
     root_count = 0
     for word in range(1, length + 1):
@@ -69,7 +69,7 @@ def _is_tree(heads: np.ndarray, length: int, reached_from: np.ndarray) -> bool:
     return root_count == 1
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _contract(
     scores: np.ndarray, length: int, incoming: np.ndarray, discounts: np.ndarray, tables: np.ndarray
 ) -> int:
@@ -131,7 +131,7 @@ def _contract(
     return last_node
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _expand(
     last_node: int, parents: np.ndarray, arc_heads: np.ndarray, arc_dependents: np.ndarray, heads: np.ndarray
 ) -> None:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.annotation import kept_heads
 from xling_parser.treebank.block import NO_HEAD, Block
 from xling_parser.treebank.conllu import conllu_from_string
@@ -90,7 +90,7 @@ def _check(block: Block, facts: np.ndarray, rules: frozenset[Rule]) -> np.ndarra
     return broken
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _check_sentences(
     facts: np.ndarray,
     heads: np.ndarray,

@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.projective import projective_trees
 from xling_parser.trees.scores import checked_batch
 from xling_parser.trees.spanning import spanning_trees
@@ -110,7 +110,7 @@ def _tables(deprels: tuple[str, ...], rules: frozenset[Rule]) -> tuple[np.ndarra
     return np.array([relation_of(deprel) for deprel in deprels], np.uint8), bits_of(rules)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _worth_retrying(
     scores: np.ndarray,
     lengths: np.ndarray,
@@ -136,7 +136,7 @@ def _worth_retrying(
     return places[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _mark_down(
     scores: np.ndarray,
     lengths: np.ndarray,
@@ -158,7 +158,7 @@ def _mark_down(
                     scores[sentence, word, head] -= UNMENDED
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _keep_better(
     scores: np.ndarray,
     lengths: np.ndarray,

@@ -1,8 +1,8 @@
 """The rules about labels. Each looks no further than a family: a head and its dependents."""
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.tags import UPOS_IDS
 from xling_parser.validity.rules import (
     BITS,
@@ -27,7 +27,7 @@ _GOESWITH_IS_ADJACENT = BITS[Rule.GOESWITH_IS_ADJACENT]
 _GOESWITH_FOLLOWS_SPACE = BITS[Rule.GOESWITH_FOLLOWS_SPACE]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def check_family(tree: np.ndarray, head: int, rules: int) -> int:
     """Set `broken` for each dependent of `head`, and return how many of them break any of `rules`."""
     parent = tree[head]
@@ -72,7 +72,7 @@ def check_family(tree: np.ndarray, head: int, rules: int) -> int:
     return count
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def broken_by_tag(tree: np.ndarray, word: int) -> int:
     """The rules that a word's label and tag break, whatever its head is."""
     broken: int = BROKEN_BY_TAG[tree[word].relation, tree[word].facts.external_upos]
@@ -84,7 +84,7 @@ def broken_by_tag(tree: np.ndarray, word: int) -> int:
     return broken
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _broken_under_leaf(parent: np.record, node: np.record) -> int:
     if node.relation == _ADVMOD and node.facts.is_negation and parent.relation != _PUNCT:
         return 0

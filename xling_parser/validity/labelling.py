@@ -1,8 +1,8 @@
 """The labels of a given tree that keep the rules and give up the least score."""
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.validity.families import broken_by_tag, check_family
 from xling_parser.validity.rules import RELATIONS, Rule, bits_of
 from xling_parser.validity.words import NO_RELATION, NODE, link_dependents
@@ -16,7 +16,7 @@ UNMENDED = 1000.0
 _PASSES = 4
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def mend_labels(
     label_scores: np.ndarray,
     lengths: np.ndarray,
@@ -55,7 +55,7 @@ def mend_labels(
             )
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _mend_tree(
     tree: np.ndarray,
     scores: np.ndarray,
@@ -87,7 +87,7 @@ def _mend_tree(
     return loss
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _cheapest_change(
     tree: np.ndarray, head: int, scores: np.ndarray, relations: np.ndarray, rules: int, labels: np.ndarray
 ) -> tuple[float, int, int]:
@@ -110,7 +110,7 @@ def _cheapest_change(
     return best_price, best_word, best_label
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _cheapest_label(
     tree: np.ndarray,
     word: int,
@@ -138,7 +138,7 @@ def _cheapest_label(
     return best_price, best_label
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _next_best(scores: np.ndarray, last: int) -> int:
     """The label that ranks after `last`, or first if that is -1. Ties go by place; -1 means none is left."""
     ceiling = scores[last] if last >= 0 else np.inf
@@ -151,7 +151,7 @@ def _next_best(scores: np.ndarray, last: int) -> int:
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _blame_dependents(tree: np.ndarray, head: int, price: float, blames: np.ndarray) -> None:
     word = tree[head].first_dependent
     while word:
@@ -160,7 +160,7 @@ def _blame_dependents(tree: np.ndarray, head: int, price: float, blames: np.ndar
         word = tree[word].next_sibling
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _check_around(tree: np.ndarray, word: int, rules: int) -> int:
     """Check the two families that a word's label bears on."""
     return int(check_family(tree, tree[word].head, rules) + check_family(tree, word, rules))

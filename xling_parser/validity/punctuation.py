@@ -1,8 +1,8 @@
 """Projective punctuation: checking it, and moving the marks that are not."""
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.tags import UPOS_IDS
 from xling_parser.trees.constraints import FREE_SCORE_LIMIT
 from xling_parser.validity.rules import BITS, RELATIONS, Rule
@@ -15,7 +15,7 @@ _IS_PROJECTIVE, _SPLITS_NO_ARC = BITS[Rule.PUNCT_IS_PROJECTIVE], BITS[Rule.PUNCT
 _PASSES = 4
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def check_punctuation(heads: np.ndarray, mark: int, rules: int) -> int:
     """Which of `rules` the arc to `mark` breaks, whatever the negative (unknown) `heads` turn out to be."""
     head, broken = heads[mark], 0
@@ -41,7 +41,7 @@ def check_punctuation(heads: np.ndarray, mark: int, rules: int) -> int:
     return broken
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _may_dominate(heads: np.ndarray, ancestor: int, word: int) -> bool:
     while word != ancestor and heads[word] > 0:
         word = heads[word]
@@ -53,14 +53,14 @@ def _may_dominate(heads: np.ndarray, ancestor: int, word: int) -> bool:
     return ancestor != word
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def will_be_punct(facts: np.record) -> bool:
     if facts.kept_relation != NO_RELATION:
         return bool(facts.kept_relation == _PUNCT)
     return bool(facts.external_upos == _PUNCT_TAG)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def move_marks(
     scores: np.ndarray, lengths: np.ndarray, facts: np.ndarray, heads: np.ndarray, rules: int
 ) -> None:
@@ -76,7 +76,7 @@ def move_marks(
                 break
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _move(scores: np.ndarray, heads: np.ndarray, mark: int, rules: int) -> bool:
     old_head = best_head = heads[mark]
     best_score = -FREE_SCORE_LIMIT

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.columns import read_column
 from xling_parser.treebank.tags import BLANK, NO_TAG, UPOS_IDS, Field
@@ -83,7 +83,7 @@ def _has_in_misc(block: Block, words: np.ndarray | slice, attribute: str) -> np.
     return misc.to_numbers(lambda value: attribute in value.split("|"))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def link_dependents(tree: np.ndarray) -> None:
     """Chain each node's dependents from left to right, given the heads."""
     for word in range(len(tree)):

@@ -65,8 +65,8 @@ def test_the_papers_scores_leave_out_punctuation_and_subtypes(inputs):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace("2\tparle", "2\tdit"), "line 6: word 2 is 'dit'"),
-        (lambda text: text[: text.index("# sent_id = 2")], "line 15: .* lacks this word"),
+        (lambda text: text.replace("2\tparle", "2\tdit"), "line 6: the text goes on with 'dit'"),
+        (lambda text: text[: text.index("# sent_id = 2")], "line 15: the other file ends"),
         (lambda text: "", "the other file ends"),
         (lambda text: text.replace("2\tobj", "_\t_"), "line 18: HEAD is blank"),
     ],

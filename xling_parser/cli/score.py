@@ -4,10 +4,16 @@ import argparse
 import json
 from typing import Any
 
-from xling_parser.scoring.attachment import DESCRIPTIONS, compare, score
+import numpy as np
+
+from xling_parser.scoring.alignment import align
+from xling_parser.scoring.attachment import DESCRIPTIONS, Tally, compare, sentence_counts
+from xling_parser.scoring.official import OfficialTally
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN
+
+_RATES = ("precision", "recall", "f1", "aligned_accuracy")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,15 +25,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     paths = [path for path in (arguments.gold, arguments.predicted, arguments.against) if path]
-    if paths.count(STDIN) > (0 if arguments.against else 1):
-        raise UsageError("standard input can be read only once; with --against, name three files")
-    tally = score(read_conllu(arguments.gold), read_conllu(arguments.predicted))
+    if paths.count(STDIN) > 1 or (arguments.against and arguments.gold == STDIN):
+        raise UsageError("standard input can be read only once; with --against, GOLD must be a file")
+    tally, official, counts = Tally(), OfficialTally(), []
+    for alignment in align(read_conllu(arguments.gold), read_conllu(arguments.predicted)):
+        tally.add_aligned(alignment)
+        official.add(alignment)
+        if arguments.against:
+            counts.append(sentence_counts(alignment))
     if not tally.totals.any():
         raise InputError(arguments.gold, None, "there are no sentences to score")
-    words = {f"{name}_words": int(counts[0]) for name, counts in zip(DESCRIPTIONS, tally.totals, strict=True)}
+    words = {f"{name}_words": int(totals[0]) for name, totals in zip(DESCRIPTIONS, tally.totals, strict=True)}
     figures: dict[str, Any] = {**tally.scores(), **words, "relations": tally.scores_by_relation()}
+    figures["official"] = {
+        name: {key: getattr(score, key) for key in (*_RATES, *score._fields)}
+        for name, score in official.scores.items()
+    }
     if arguments.against:
-        differences = compare(*map(read_conllu, paths))
+        other = map(sentence_counts, align(read_conllu(arguments.gold), read_conllu(arguments.against)))
+        differences = compare(np.concatenate(counts), np.concatenate(list(other)))
         figures["differences"] = {name: difference._asdict() for name, difference in differences.items()}
     print(json.dumps(figures, indent=1, ensure_ascii=False) if arguments.json else _table(figures))
 
@@ -43,6 +59,11 @@ def _table(figures: dict[str, Any]) -> str:
             lines.append(
                 "{name:<10}{mean:+7.2f}  [{low:+.2f}, {high:+.2f}]  p = {p:.3f}".format(name=name, **gap)
             )
+    lines += ["", f"{'official':<12}{'precision':>10}{'recall':>10}{'F1':>10}{'aligned':>10}"]
+    for name, score in figures["official"].items():
+        if score["gold"] or name not in ("ELAS", "EULAS"):
+            rates = "".join(f"{score[key]:10.2f}" for key in _RATES if score[key] is not None)
+            lines.append(f"{name:<12}{rates}")
     lines += ["", f"{'relation':<12}{'gold':>8}{'predicted':>10}{'UAS':>8}{'precision':>10}{'recall':>8}"]
     row = "{name:<12}{gold:8}{predicted:10}{uas:8.2f}{precision:10.2f}{recall:8.2f}"
     return "\n".join(

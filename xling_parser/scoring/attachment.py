@@ -1,11 +1,12 @@
 """Attachment scores, as the paper computes them and as the official UD scorer does."""
 
 from collections.abc import Iterable, Iterator
-from itertools import tee, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
-from xling_parser.scoring.bootstrap import Difference, paired_bootstrap
+from xling_parser.scoring.alignment import UNMATCHED, Alignment, align
+from xling_parser.scoring.bootstrap import Difference, paired_bootstrap, resampled_scores
 from xling_parser.treebank.annotation import gold_heads
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.columns import Column
@@ -24,16 +25,43 @@ def word_outcomes(gold: Block, heads: np.ndarray, deprels: Column) -> np.ndarray
 
     Labels are compared without subtypes, so a label that a model has never seen is simply a miss.
     """
-    head_is_right = gold_heads(gold) == heads
-    numbers = {deprel: number for number, deprel in enumerate(gold.deprels.values)}
-    label_is_right = gold.deprels.to_numbers(numbers.__getitem__) == deprels.to_numbers(
-        lambda d: numbers.get(d, -1)
+    return _outcomes(gold_heads(gold) == heads, _same_deprels(gold.deprels, deprels))
+
+
+def aligned_outcomes(alignment: Alignment) -> np.ndarray:
+    """As `word_outcomes`, for each gold word. One that matches no predicted word is a miss."""
+    gold, predicted, matched = alignment.gold.block, alignment.predicted.block, alignment.gold_words
+    head_is_right, label_is_right = np.zeros((2, gold.word_count), bool)
+    head_is_right[matched] = alignment.head_is_right
+    label_is_right[matched] = _same_deprels(
+        Column(gold.deprels.ids[matched], gold.deprels.values),
+        Column(predicted.deprels.ids[alignment.predicted_words], predicted.deprels.values),
     )
+    return _outcomes(head_is_right, label_is_right)
+
+
+def _same_deprels(gold: Column, predicted: Column) -> np.ndarray:
+    numbers = {deprel: number for number, deprel in enumerate(gold.values)}
+    return np.asarray(
+        gold.to_numbers(numbers.__getitem__) == predicted.to_numbers(lambda d: numbers.get(d, -1))
+    )
+
+
+def _outcomes(head_is_right: np.ndarray, label_is_right: np.ndarray) -> np.ndarray:
     return np.stack([np.ones_like(head_is_right), head_is_right, head_is_right & label_is_right], axis=1)
 
 
 def is_scored_by_paper(gold: Block) -> np.ndarray:
     return np.asarray((gold.upos != UPOS_IDS["PUNCT"]) & (gold.upos != UPOS_IDS["SYM"]))
+
+
+def _predicted_is_scored_by_paper(alignment: Alignment) -> np.ndarray:
+    """A predicted word goes by the tag of the gold word that it matches, and by its own if there is none."""
+    is_scored = is_scored_by_paper(alignment.gold.block)[alignment.partners]
+    if len(alignment.predicted_words) < len(is_scored):
+        is_unmatched = alignment.partners == UNMATCHED
+        is_scored[is_unmatched] = is_scored_by_paper(alignment.predicted.block)[is_unmatched]
+    return np.asarray(is_scored)
 
 
 def percentage(part: float, whole: float) -> float:
@@ -48,21 +76,36 @@ class Tally:
         self.totals = np.zeros((2, 3), np.int64)
         # By relation: gold arcs, those with the right head, those right altogether, and predicted arcs.
         self.relations: dict[str, np.ndarray] = {}
+        # Shape: (convention,), how many more words were predicted than the gold has
+        self._surplus = np.zeros(2, np.int64)
 
     def add(self, gold: Block, heads: np.ndarray, deprels: Column) -> None:
-        outcomes = word_outcomes(gold, heads, deprels)
-        self.totals += [outcomes[is_scored_by_paper(gold)].sum(axis=0), outcomes.sum(axis=0)]
-        counted = [(gold.deprels, weights) for weights in outcomes.T] + [(deprels, outcomes[:, 0])]
+        """Count a prediction for the gold words."""
+        self._count(gold, word_outcomes(gold, heads, deprels), deprels)
+
+    def add_aligned(self, alignment: Alignment) -> None:
+        """Count a prediction whose words may differ from the gold ones."""
+        gold, predicted = alignment.gold.block, alignment.predicted.block
+        self._count(gold, aligned_outcomes(alignment), predicted.deprels)
+        paper_surplus = _predicted_is_scored_by_paper(alignment).sum() - is_scored_by_paper(gold).sum()
+        self._surplus += [paper_surplus, predicted.word_count - gold.word_count]
+
+    def _count(self, gold: Block, outcomes: np.ndarray, deprels: Column) -> None:
+        is_scored = is_scored_by_paper(gold)
+        self.totals[0] += [np.count_nonzero(outcome & is_scored) for outcome in outcomes.T]
+        self.totals[1] += [np.count_nonzero(outcome) for outcome in outcomes.T]
+        counted: list[tuple[Column, np.ndarray | None]] = [(gold.deprels, weights) for weights in outcomes.T]
+        counted.append((deprels, None))
         for place, (column, weights) in enumerate(counted):
             for deprel, count in zip(column.values, np.bincount(column.ids, weights), strict=False):
                 if count:
                     self.relations.setdefault(deprel, np.zeros(4, np.int64))[place] += count
 
     def scores(self) -> dict[str, float]:
-        """`paper_uas`, `paper_las`, `ud_uas` and `ud_las`, in percent."""
+        """`paper_uas`, `paper_las`, `ud_uas` and `ud_las`, in percent. Where words differ, these are F1."""
         return {
-            f"{convention}_{measure}": percentage(right, counts[0])
-            for convention, counts in zip(DESCRIPTIONS, self.totals, strict=True)
+            f"{convention}_{measure}": percentage(right, counts[0] + surplus / 2)
+            for convention, counts, surplus in zip(DESCRIPTIONS, self.totals, self._surplus, strict=True)
             for measure, right in zip(("uas", "las"), counts[1:], strict=True)
         }
 
@@ -112,22 +155,39 @@ def _first_difference(gold: Block, predicted: Block) -> InputError:
 
 def score(gold: Iterable[Block], predicted: Iterable[Block]) -> Tally:
     tally = Tally()
-    for gold_block, predicted_block in paired_blocks(gold, predicted):
-        tally.add(gold_block, gold_heads(predicted_block), predicted_block.deprels)
+    for alignment in align(gold, predicted):
+        tally.add_aligned(alignment)
     return tally
 
 
-def compare(gold: Iterable[Block], first: Iterable[Block], second: Iterable[Block]) -> dict[str, Difference]:
-    """Each score of `first` less that of `second`, with its paired bootstrap interval over sentences."""
-    counts = []
-    for pairs in zip(*map(paired_blocks, tee(gold), (first, second)), strict=True):
-        block = pairs[0][0]
-        # Shape: (word, convention, system, 3)
-        outcomes = np.stack([word_outcomes(block, gold_heads(b), b.deprels) for _, b in pairs], axis=1)
-        outcomes = np.stack([outcomes & is_scored_by_paper(block)[:, None, None], outcomes], axis=1)
-        counts.append(np.add.reduceat(outcomes, block.offsets[:-1], dtype=np.int64))
-    return {
-        f"{convention}_{measure}": paired_bootstrap(part[:, 0, 0], part[:, 0, column], part[:, 1, column])
-        for convention, part in zip(DESCRIPTIONS, np.concatenate(counts).swapaxes(0, 1), strict=True)
-        for column, measure in enumerate(("uas", "las"), 1)
-    }
+def sentence_counts(alignment: Alignment) -> np.ndarray:
+    """
+    For each gold sentence: its words, right heads and right arcs. Shape: (sentence, convention, 3)
+
+    Its words are the mean of the gold's and the predicted ones that start in it, so that the shares are F1.
+    """
+    gold = alignment.gold.block
+    outcomes = aligned_outcomes(alignment)
+    outcomes = np.stack([outcomes & is_scored_by_paper(gold)[:, None], outcomes], axis=1)
+    counts: np.ndarray = np.add.reduceat(outcomes, gold.offsets[:-1], dtype=np.float64)
+    sentences = np.searchsorted(alignment.gold.sentence_ends[:-1], alignment.predicted.starts, side="right")
+    for convention, weights in enumerate((_predicted_is_scored_by_paper(alignment), None)):
+        counts[:, convention, 0] = (counts[:, convention, 0] + np.bincount(sentences, weights, len(gold))) / 2
+    return counts
+
+
+def compare(first: np.ndarray, second: np.ndarray) -> dict[str, Difference]:
+    """One system's scores less another's, with paired bootstrap intervals, from their `sentence_counts`."""
+    differences = {}
+    for convention, ours, theirs in zip(
+        DESCRIPTIONS, first.swapaxes(0, 1), second.swapaxes(0, 1), strict=True
+    ):
+        for column, measure in enumerate(("uas", "las"), 1):
+            if np.array_equal(ours[:, 0], theirs[:, 0]):
+                difference = paired_bootstrap(ours[:, 0], ours[:, column], theirs[:, column])
+            else:
+                # The same seed draws the same sentences for both.
+                scores = [resampled_scores(side[:, 0], side[:, [column]])[:, 0] for side in (ours, theirs)]
+                difference = Difference.of(scores[0] - scores[1])
+            differences[f"{convention}_{measure}"] = difference
+    return differences

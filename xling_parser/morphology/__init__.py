@@ -1,0 +1,1 @@
+"""LEMMA, FEATS, XPOS and relation subtypes, predicted once the tags and the tree are known."""

@@ -1,0 +1,73 @@
+"""Hashes of strings and of their combinations, and a table to find them in. Stored models depend on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+MISSING = -1
+
+
+@njit(cache=True, nogil=True, inline="always")
+def mix(key: int, value: int) -> np.uint64:
+    """The key of a sequence, from the key of its start and its last value."""
+    mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+@njit(cache=True, nogil=True)
+def mix_all(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
+    mixed = np.empty(len(keys), np.uint64)
+    for index in range(len(keys)):
+        mixed[index] = mix(keys[index], values[index])
+    return mixed
+
+
+@njit(cache=True, nogil=True, inline="always")
+def key_of(letters: np.ndarray, start: int, stop: int) -> np.uint64:
+    """Letters are read backwards, so that the keys of a word's endings come on the way to its own."""
+    key = np.uint64(0)
+    for at in range(stop - 1, start - 1, -1):
+        key = mix(key, letters[at])
+    return key
+
+
+class KeyTable(NamedTuple):
+    """Sorted distinct keys. Those with the same leading bits form a bucket, which holds about one."""
+
+    keys: np.ndarray
+    bucket_starts: np.ndarray
+    shift: np.uint64
+
+    @classmethod
+    def of(cls, keys: np.ndarray) -> "KeyTable":
+        bits = len(keys).bit_length() + 1
+        shift = np.uint64(8 * keys.itemsize - bits)
+        sizes = np.bincount((keys.astype(np.uint64) >> shift).astype(np.int64), minlength=2**bits)
+        return cls(keys, starts_of(sizes).astype(np.int32), shift)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def find(table: KeyTable, key: int) -> int:
+    """The place of `key` among the table's keys, or `MISSING`."""
+    bucket = np.int64(np.uint64(key) >> table.shift)
+    found = MISSING
+    for place in range(table.bucket_starts[bucket], table.bucket_starts[bucket + 1]):
+        if table.keys[place] == key:
+            found = place
+    return found
+
+
+@njit(cache=True, nogil=True)
+def find_all(table: KeyTable, keys: np.ndarray) -> np.ndarray:
+    places = np.empty(len(keys), np.int32)
+    for index in range(len(keys)):
+        places[index] = find(table, keys[index])
+    return places
+
+
+def starts_of(sizes: "np.ndarray | list[int]") -> np.ndarray:
+    """Where each of some consecutive runs starts, and then where the last one ends."""
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=starts[1:])
+    return starts

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.keys import MISSING, starts_of
 from xling_parser.treebank.columns import Column
 
@@ -98,7 +98,7 @@ class Scores(NamedTuple):
         return np.flatnonzero(np.diff(self.starts) > 1)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def sum_of_parts(layout: Layout, candidate: int, part_scores: np.ndarray) -> np.float32:
     total = np.float32(0)
     for at in range(layout.part_starts[candidate], layout.part_starts[candidate + 1]):
@@ -106,7 +106,7 @@ def sum_of_parts(layout: Layout, candidate: int, part_scores: np.ndarray) -> np.
     return total
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def softmax(scores: np.ndarray, count: int) -> None:
     """Turn the first `count` scores into probabilities. Those that are negligible become 0."""
     best, total = scores[0], np.float32(0)
@@ -119,7 +119,7 @@ def softmax(scores: np.ndarray, count: int) -> None:
         scores[place] /= total
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def loss_gradient(
     layout: Layout, group: int, gold: int, part_scores: np.ndarray, scratch: np.ndarray, gradient: np.ndarray
 ) -> float:
@@ -139,7 +139,7 @@ def loss_gradient(
     return probability
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def best_values(layout: Layout, scores: Scores) -> np.ndarray:
     """Each word's best value, or `MISSING` if it has no candidate."""
     values = np.full(len(scores.groups), MISSING, np.int64)

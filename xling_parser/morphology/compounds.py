@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.keys import MISSING, KeyTable, find, key_of
 from xling_parser.morphology.spelling import Strings, lower_case, text_of
 from xling_parser.treebank.tags import UPOS
@@ -86,7 +86,7 @@ def _mark_of(form: str, lemma: str) -> str:
     return ""
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _side(letters: np.ndarray, start: int, stop: int, role: int, own: int, pieces: Pieces) -> int:
     place = find(pieces.table, key_of(letters, start, stop))
     known = _UNKNOWN
@@ -97,7 +97,7 @@ def _side(letters: np.ndarray, start: int, stop: int, role: int, own: int, piece
     return 3 * min(stop - start, _LONG_PIECE) + known
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _kinds_of_places(
     lemmas: Strings, is_chosen: np.ndarray, follows_mark: np.ndarray, pieces: Pieces
 ) -> np.ndarray:

@@ -6,8 +6,8 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.choices import softmax
 from xling_parser.morphology.keys import MISSING, KeyTable, find, key_of, mix, starts_of
 from xling_parser.morphology.spelling import Spellings, Strings
@@ -100,20 +100,20 @@ def fit_edit_weights(editor: Editor, words: Queries, gold: np.ndarray, seed: int
     return np.where(np.abs(steps) > 1, steps, np.int8(0))
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _piece(editor: Editor, edit: int, piece: int) -> tuple[int, int]:
     """Where one of an edit's four strings starts, and its length."""
     start = editor.pieces.starts[4 * edit + piece]
     return start, editor.pieces.starts[4 * edit + piece + 1] - 1 - start
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _count(editor: Editor, key: int, fact: int) -> int:
     place = find(editor.facts, mix(key, fact))
     return 0 if place == MISSING else editor.fact_counts[place]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _candidates(
     editor: Editor, words: Queries, word: int, gold: tuple[int, int], edits: np.ndarray, features: np.ndarray
 ) -> int:
@@ -209,7 +209,7 @@ def _candidates(
     return count
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def best_edits(editor: Editor, weights: np.ndarray, words: Queries) -> np.ndarray:
     edits = np.empty((_MOST_CANDIDATES, 2), np.int64)
     features = np.empty((_MOST_CANDIDATES, _FEATURE_COUNT), np.uint32)
@@ -227,7 +227,7 @@ def best_edits(editor: Editor, weights: np.ndarray, words: Queries) -> np.ndarra
     return best
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _train(
     editor: Editor,
     words: Queries,
@@ -263,7 +263,7 @@ def _train(
                     weights[slot] -= _LEARNING_RATE * slope / np.sqrt(squares[slot])
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def apply_edits(editor: Editor, words: Queries, edits: np.ndarray, casings: np.ndarray) -> np.ndarray:
     """The letters of the lemmas, each followed by a newline. A casing is such as `AS_WRITTEN`."""
     written, lower, pieces = words.spellings.written, words.spellings.lower, editor.pieces.letters

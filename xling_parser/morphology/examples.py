@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from xling_parser.treebank.tags import BLANK, NO_TAG, UPOS, UPOS_IDS, Field, uni
 from xling_parser.treebank.word_list import ListedWord
 
 FIELDS = (Field.FEATS, Field.LEMMA, Field.XPOS, Field.DEPREL)
-# A sentence with no FEATS at all was left unannotated, if its tags make that less likely than this.
-_LEAST_CHANCE_OF_NO_FEATS = 0.05
+# A sentence with no FEATS (or XPOS) at all was left unannotated, if its tags make that less likely than this.
+_LEAST_CHANCE_OF_NO_VALUE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,19 +64,16 @@ class Examples:
         places = np.arange(len(words))
         is_listed = places >= len(words) - len(listed)
         is_related = ~is_listed & (places >= sum(block.word_count for block in blocks))
-        is_annotated = {field: is_filled(cells) for field, cells in gold.items()}
-        has_feats = is_annotated[Field.FEATS]
-        for is_chosen in (~is_listed & ~is_related, is_related):
-            is_annotated[Field.FEATS] = is_annotated[Field.FEATS] | (
-                is_chosen & _has_no_features(words, has_feats & is_chosen)
-            )
+        is_annotated = {field: _is_filled(cells) for field, cells in gold.items()}
+        for field, is_chosen in product((Field.FEATS, Field.XPOS), (~is_listed & ~is_related, is_related)):
+            is_annotated[field] |= is_chosen & _is_meant_blank(words, is_chosen & _is_filled(gold[field]))
         if vectors and [len(some) for some in vectors] != [b.word_count for b in blocks[: len(vectors)]]:
             raise ValueError("expected an array of vectors for each block, with a row for each word")
         joined_vectors = np.concatenate(vectors) if vectors else None
         return cls(words, gold, is_annotated, is_listed, is_related, joined_vectors)
 
 
-def is_filled(column: Column) -> np.ndarray:
+def _is_filled(column: Column) -> np.ndarray:
     return column.to_numbers(lambda value: value != BLANK).astype(bool)
 
 
@@ -88,13 +86,14 @@ def _joined(columns: Sequence[Column], tidy: Callable[[str], str]) -> Column:
     return Column(np.concatenate(ids), list(places))
 
 
-def _has_no_features(words: Words, has_feats: np.ndarray) -> np.ndarray:
-    """Where `_` in FEATS says that the word has none, and not that nobody has filled them in."""
-    if not has_feats.any():
-        return has_feats
+def _is_meant_blank(words: Words, has_value: np.ndarray) -> np.ndarray:
+    """Where `_` in FEATS or XPOS says that the word has none, and not that nobody has filled the cell in."""
+    if not has_value.any():
+        return has_value
     sentences = np.repeat(np.arange(len(words.offsets) - 1), np.diff(words.offsets))
-    is_begun = np.bincount(sentences, has_feats)[sentences] > 0
-    filled = np.bincount(words.upos, has_feats, len(UPOS))
+    is_begun = np.bincount(sentences, has_value)[sentences] > 0
+    # Shape: (tag,)
+    filled = np.bincount(words.upos, has_value, len(UPOS))
     share_filled = filled / (np.bincount(words.upos, is_begun, len(UPOS)) + 0.01)
     chance_of_none = np.exp(np.bincount(sentences, np.log1p(-share_filled)[words.upos]))[sentences]
-    return ~has_feats & (words.upos != NO_TAG) & (is_begun | (chance_of_none >= _LEAST_CHANCE_OF_NO_FEATS))
+    return ~has_value & (words.upos != NO_TAG) & (is_begun | (chance_of_none >= _LEAST_CHANCE_OF_NO_VALUE))

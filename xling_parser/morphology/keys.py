@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from xling_parser.compiling import compiled
 
 MISSING = -1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def mix(key: int, value: int) -> np.uint64:
     """The key of a sequence, from the key of its start and its last value."""
     mixed = (np.uint64(key) + np.uint64(value) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     return mixed ^ (mixed >> np.uint64(29))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def mix_all(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     mixed = np.empty(len(keys), np.uint64)
     for index in range(len(keys)):
@@ -23,7 +24,7 @@ def mix_all(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     return mixed
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def key_of(letters: np.ndarray, start: int, stop: int) -> np.uint64:
     """Letters are read backwards, so that the keys of a word's endings come on the way to its own."""
     key = np.uint64(0)
@@ -47,7 +48,7 @@ class KeyTable(NamedTuple):
         return cls(keys, starts_of(sizes).astype(np.int32), shift)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def find(table: KeyTable, key: int) -> int:
     """The place of `key` among the table's keys, or `MISSING`."""
     bucket = np.int64(np.uint64(key) >> table.shift)
@@ -58,7 +59,7 @@ def find(table: KeyTable, key: int) -> int:
     return found
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def find_all(table: KeyTable, keys: np.ndarray) -> np.ndarray:
     places = np.empty(len(keys), np.int32)
     for index in range(len(keys)):

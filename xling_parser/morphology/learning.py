@@ -15,6 +15,8 @@ from xling_parser.treebank.tags import Field
 
 # A few words are not enough to overrule the measure of the base.
 _FEWEST_WORDS_TO_OVERRULE = 50
+# In words. The vectors of a language that the backbone does not know can do harm.
+_LEAST_GAIN_FROM_VECTORS = 3
 
 
 class LearntColumn(msgspec.Struct, frozen=True):
@@ -64,7 +66,7 @@ def learn_column(
     can_borrow = base is not None or (is_annotated & examples.is_related).any()
     ways = [attempt(True), attempt(False)] if can_borrow else [attempt(False)]
     best = max(ways, key=lambda way: way.measure.right)
-    if best.right_with_vectors <= best.measure.right:
+    if best.right_with_vectors < best.measure.right + _LEAST_GAIN_FROM_VECTORS:
         examples = replace(examples, vectors=None)
     predictor = learn(np.flatnonzero(is_annotated), best.borrows, examples)
     if base and best.borrows and best.measure.words < _FEWEST_WORDS_TO_OVERRULE and base.is_useful:

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import msgspec
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.choices import Layout, Scores, loss_gradient, sum_of_parts
 
 _EPOCHS = 6
@@ -83,7 +83,7 @@ def fit_probe(
     return Probe(parts, steps, input_scales, biases)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _gradients(layout: Layout, part_scores: np.ndarray, groups: np.ndarray, gold: np.ndarray) -> np.ndarray:
     gradients = np.empty_like(part_scores)
     scratch = np.empty(len(layout.values), np.float32)
@@ -92,7 +92,7 @@ def _gradients(layout: Layout, part_scores: np.ndarray, groups: np.ndarray, gold
     return gradients
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add_scores(layout: Layout, part_scores: np.ndarray, words: np.ndarray, scores: Scores) -> None:
     for index, word in enumerate(words):
         first, start = layout.group_starts[scores.groups[word]], scores.starts[word]

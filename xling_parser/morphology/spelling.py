@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.keys import key_of, mix
 
 NEWLINE = ord("\n")
@@ -74,7 +74,7 @@ class Spellings(NamedTuple):
         return _traits(self.lower.letters, self.lower.starts, self.capitals)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _keys(letters: np.ndarray, starts: np.ndarray) -> np.ndarray:
     keys = np.empty(len(starts) - 1, np.uint64)
     for string in range(len(keys)):
@@ -82,7 +82,7 @@ def _keys(letters: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _capitals(written: np.ndarray, lower: np.ndarray, starts: np.ndarray) -> np.ndarray:
     capitals = np.full(len(starts) - 1, LOWER_CASE, np.int64)
     for form in range(len(capitals)):
@@ -92,7 +92,7 @@ def _capitals(written: np.ndarray, lower: np.ndarray, starts: np.ndarray) -> np.
     return capitals
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _traits(letters: np.ndarray, starts: np.ndarray, capitals: np.ndarray) -> np.ndarray:
     traits = np.zeros((len(capitals), 2 + _ENDINGS + _BEGINNINGS + _INNER_RUNS), np.uint32)
     for form in range(len(capitals)):

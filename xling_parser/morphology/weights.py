@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.choices import Layout, Scores, loss_gradient, sum_of_parts
 from xling_parser.morphology.keys import KeyTable, find, find_all, starts_of
 from xling_parser.morphology.words import NO_FEATURE
@@ -118,13 +118,13 @@ def fit_weights(
     return Weights(np.diff(keys, prepend=np.uint32(0)), sizes.astype(small), codes.astype(small), steps)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def _add_row(rows: Rows, row: int, part_scores: np.ndarray) -> None:
     for at in range(rows.starts[row], rows.starts[row + 1]):
         part_scores[rows.parts[at]] += rows.weights[at]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add_scores(
     layout: Layout, table: KeyTable, rows: Rows, features: np.ndarray, words: np.ndarray, scores: Scores
 ) -> None:
@@ -140,7 +140,7 @@ def _add_scores(
             scores.scores[start + place] += sum_of_parts(layout, first + place, part_scores)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _train(
     layout: Layout,
     rows: Rows,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.morphology.keys import mix
 from xling_parser.morphology.spelling import TRAITS, Spellings, Strings
 from xling_parser.treebank.block import NO_HEAD, Block
@@ -72,7 +72,7 @@ class Words:
 
         The template `tag head.end2` joins a word's tag to the last two letters of its head.
         """
-        return _features(self._traits, self._relatives, *_compiled(templates), chosen)
+        return _features(self._traits, self._relatives, *_terms_of(templates), chosen)
 
     @cached_property
     def _relation_keys(self) -> np.ndarray:
@@ -116,7 +116,7 @@ def distinct_rows(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray
 
 
 @cache
-def _compiled(templates: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+def _terms_of(templates: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Each template's own key, and its terms as (template, term, relative or trait)."""
     terms = np.full((len(templates), _MOST_TERMS, 2), (_SELF, _TRAITS.index("nothing")), np.uint64)
     for row, template in enumerate(templates):
@@ -128,7 +128,7 @@ def _compiled(templates: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
     return np.array([zlib.crc32(name.encode()) for name in names], np.uint64), terms
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _word_traits(
     spelt: np.ndarray, forms: np.ndarray, upos: np.ndarray, relations: np.ndarray, heads: np.ndarray
 ) -> np.ndarray:
@@ -148,7 +148,7 @@ def _word_traits(
     return traits
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _relatives(
     offsets: np.ndarray,
     head_ids: np.ndarray,
@@ -192,7 +192,7 @@ def _relatives(
     return relatives
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _features(
     traits: np.ndarray, relatives: np.ndarray, names: np.ndarray, terms: np.ndarray, chosen: np.ndarray
 ) -> np.ndarray:

@@ -6,7 +6,8 @@ from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.tags import UPOS
 from xling_parser.trees.constraints import find_fault
 from xling_parser.word_order import linearize
-from xling_parser.word_order.grammars import HABITS, Grammars
+from xling_parser.word_order.grammars import Grammars
+from xling_parser.word_order.habits import HABITS
 from xling_parser.word_order.profile import PROFILE_SIZE
 from xling_parser.word_order.rewrite import DEPRELS, Trees
 from xling_parser.word_order.slots import SLOTS, count_sides
@@ -21,7 +22,10 @@ def setup(path, share=1.0):
 
 
 def fix_grammar(monkeypatch, after=(), habits=()):
-    before, acts = [float(slot not in after) for slot in SLOTS], [float(habit in habits) for habit in HABITS]
+    before, acts = (
+        [float(slot not in after) for slot in SLOTS],
+        [float(habit.name in habits) for habit in HABITS],
+    )
     grammars = Grammars(np.tile(before, (4096, 1)), np.tile(acts, (4096, 1)), np.zeros(4096))
     monkeypatch.setattr(linearize, "sample_grammars", lambda *_: grammars)
 

@@ -49,7 +49,7 @@ def test_version_1_opens_as_windows_saves_it(tmp_path):
         (VERSION_1.replace("0.9", "0,9"), "line 1: this is not valid JSON"),
         (VERSION_1.replace("0.9", "90"), "from 0 to 1"),
         (VERSION_1.replace("0.9", "NaN"), "from 0 to 1"),
-        (VERSION_1.replace('"obj"', '"object"'), "'object' is not one of"),
+        (VERSION_1.replace('"obj"', '"object"'), "unknown field `object`.* one of nsubj"),
         (VERSION_1.replace('"arcs"', '"before"'), "given twice"),
         (VERSION_1.replace(": 1,", ": 2,"), "upgrade"),
         (json.dumps([]), "not a word-order profile"),

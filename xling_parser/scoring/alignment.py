@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
+from xling_parser.scoring.cells import same_cells
 from xling_parser.scoring.layout import Layout
 from xling_parser.treebank.annotation import gold_heads
 from xling_parser.treebank.block import Block
@@ -42,11 +43,25 @@ class Alignment:
         return self.partners[self.predicted_words]
 
     @cached_property
-    def head_is_right(self) -> np.ndarray:
-        """Whether both words are roots, or their heads match. Both files must hold trees. Shape: (match,)"""
+    def same_cells(self) -> np.ndarray:
+        """As `cells.same_cells`. Shape: (column, match)"""
         gold, predicted = self.gold.block, self.predicted.block
-        expected = head_words(gold, self.gold_words, gold_heads(gold)[self.gold_words])
-        found = head_words(predicted, self.predicted_words, gold_heads(predicted)[self.predicted_words])
+        sides = gold.text, gold.cells, self.gold_words, predicted.text, predicted.cells, self.predicted_words
+        return np.asarray(same_cells(*sides))
+
+    @cached_property
+    def gold_heads(self) -> np.ndarray:
+        """As `head_words` gives them. The file must hold trees. Shape: (gold word,)"""
+        return head_words(self.gold.block, gold_heads(self.gold.block))
+
+    @cached_property
+    def predicted_heads(self) -> np.ndarray:
+        return head_words(self.predicted.block, gold_heads(self.predicted.block))
+
+    @cached_property
+    def head_is_right(self) -> np.ndarray:
+        """Whether both words are roots, or their heads match. Shape: (match,)"""
+        expected, found = self.gold_heads[self.gold_words], self.predicted_heads[self.predicted_words]
         return np.asarray(expected == self.in_gold(found))
 
     def in_gold(self, heads: np.ndarray) -> np.ndarray:
@@ -54,9 +69,10 @@ class Alignment:
         return np.append(self.partners, self.gold.block.word_count)[heads]
 
 
-def head_words(block: Block, words: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    """The words that these words' HEADs name, counted through the block. The root follows the last word."""
-    return np.where(heads == 0, block.word_count, words - block.positions[words] + heads)
+def head_words(block: Block, heads: np.ndarray, dependents: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The words that these IDs name, counted through the block. The root follows the last word."""
+    before_sentence = np.repeat(block.offsets[:-1] - 1, np.diff(block.offsets))
+    return np.where(heads == 0, block.word_count, before_sentence[dependents] + heads)
 
 
 def align(gold: Iterable[Block], predicted: Iterable[Block]) -> Iterator[Alignment]:
@@ -79,8 +95,8 @@ def align(gold: Iterable[Block], predicted: Iterable[Block]) -> Iterator[Alignme
                 continue
             longer = (left or right).block  # type: ignore[union-attr]
             raise InputError(longer.path, longer.lines[0], "the other file ends before this sentence")
-        if _have_same_words(left, right):
-            yield _same_words(left, right)
+        if alignment := _word_for_word(left, right):
+            yield alignment
             held = [None, None]
             continue
         _check_same_text(left, right, is_whole=not blocks)
@@ -105,23 +121,17 @@ def _joined(first: Block, second: Block) -> Block:
     )
 
 
-def _have_same_words(gold: Layout, predicted: Layout) -> bool:
-    """Whether the words and sentences are the same, and the tokens either the same too or of no use."""
+def _word_for_word(gold: Layout, predicted: Layout) -> Alignment | None:
+    """The alignment of the same words in the same sentences, which needs no search."""
     if not np.array_equal(gold.block.offsets, predicted.block.offsets):
-        return False
-    has_same_text = np.array_equal(gold.characters, predicted.characters)
-    has_same_tokens = np.array_equal(gold.ends, predicted.ends)
-    if has_same_text and not (has_same_tokens and gold.is_in_multiword.any()):
-        return has_same_tokens
-    forms, other_forms = gold.block.column(Field.FORM), predicted.block.column(Field.FORM)
-    return forms.values == other_forms.values and np.array_equal(forms.ids, other_forms.ids)
-
-
-def _same_words(gold: Layout, predicted: Layout) -> Alignment:
+        return None
     if not np.array_equal(gold.characters, predicted.characters):
-        # One file has "du" for "de le" and the other has not, as after parsing a list of words.
+        # One file may have "du" for "de le" and the other not, as after parsing a list of words.
         gold, predicted = Layout.of(gold.block, spell_out=True), Layout.of(predicted.block, spell_out=True)
-    return Alignment(gold, predicted, np.arange(gold.block.word_count))
+    elif not np.array_equal(gold.ends, predicted.ends):
+        return None
+    alignment = Alignment(gold, predicted, np.arange(gold.block.word_count))
+    return alignment if alignment.same_cells[Field.FORM].all() else None
 
 
 def _check_same_text(gold: Layout, predicted: Layout, *, is_whole: bool) -> None:
@@ -190,7 +200,7 @@ def _matched(gold: Layout, predicted: Layout) -> Alignment:
     return Alignment(gold, predicted, partners)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _match_words(
     gold_starts: np.ndarray,
     gold_ends: np.ndarray,
@@ -237,13 +247,13 @@ def _match_words(
     return UNMATCHED
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _is_within(starts: np.ndarray, ends: np.ndarray, is_part: np.ndarray, word: int, end: int) -> bool:
     """A word of a multiword token belongs to a stretch if it starts in it, any other if it ends in it."""
     return word < len(starts) and (starts[word] < end if is_part[word] else ends[word] <= end)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _match_forms(gold_forms: np.ndarray, forms: np.ndarray, first_gold: int, partners: np.ndarray) -> None:
     # Shape: (gold word + 1, word + 1), the length of the longest common subsequence from there on
     longest = np.zeros((len(gold_forms) + 1, len(forms) + 1), np.int32)

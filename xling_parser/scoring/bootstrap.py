@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xling_parser.treebank.errors import UsageError
+
 SAMPLES = 2000
 # Draws held in memory at once.
 _CHUNK = 1 << 21
@@ -37,7 +39,7 @@ def resampled_scores(
     """
     count = len(words)
     if not count or len(right) != count or samples < 1:
-        raise ValueError("the bootstrap needs samples, and counts for the same one or more sentences")
+        raise UsageError("the bootstrap needs samples, and counts for the same one or more sentences")
     counts = np.column_stack([words, right]).astype(np.float64)
     random, step = np.random.default_rng(seed), max(1, _CHUNK // count)
     parts = [counts.sum(axis=0, keepdims=True)]

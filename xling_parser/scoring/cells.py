@@ -1,16 +1,19 @@
 """Comparing the cells of matched words in compiled loops, for columns with too many values to decode."""
 
 import numpy as np
-from numba import njit
+
+from xling_parser.compiling import compiled
+from xling_parser.treebank.tags import Field
 
 _TAB, _BAR, _COLON, _STEP, _BLANK, _ZERO, _NINE = b"\t|:>_09"
-_DEPS = 8
+_FORM, _LEMMA, _FEATS, _DEPS = map(int, (Field.FORM, Field.LEMMA, Field.FEATS, Field.DEPS))
+_ONE = np.uint64(1)
 _FNV_PRIME = 0x100000001B3
 # The columns of `enhanced_arcs`.
 WORD, HEAD, LABEL, UNIVERSAL_LABEL = range(4)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def same_cells(
     gold_text: np.ndarray,
     gold_cells: np.ndarray,
@@ -18,21 +21,27 @@ def same_cells(
     text: np.ndarray,
     cells: np.ndarray,
     words: np.ndarray,
-    field: int,
-    blank_fits_all: bool,
 ) -> np.ndarray:
-    """Whether each pair of words agrees in a column other than MISC. A gold `_` may be made to fit all."""
-    is_same = np.empty(len(words), np.bool_)
+    """
+    Whether each pair of words agrees in the columns from FORM to FEATS. Shape: (column, pair)
+
+    Where the gold has no lemma, any lemma agrees.
+    """
+    is_same = np.ones((_FEATS + 1, len(words)), np.bool_)
     for pair in range(len(words)):
-        gold_at, at = gold_cells[gold_words[pair], field], cells[words[pair], field]
-        is_free = blank_fits_all and gold_text[gold_at] == _BLANK and gold_text[gold_at + 1] == _TAB
-        while gold_text[gold_at] == text[at] and text[at] != _TAB:
-            gold_at, at = gold_at + 1, at + 1
-        is_same[pair] = is_free or gold_text[gold_at] == text[at]
+        gold_word, word = gold_words[pair], words[pair]
+        for field in range(_FORM, _FEATS + 1):
+            # Unsigned indices spare the wrap-around check.
+            gold_at, at = np.uint64(gold_cells[gold_word, field]), np.uint64(cells[word, field])
+            if field == _LEMMA and gold_text[gold_at] == _BLANK and gold_text[gold_at + _ONE] == _TAB:
+                continue
+            while gold_text[gold_at] == text[at] and text[at] != _TAB:
+                gold_at, at = gold_at + _ONE, at + _ONE
+            is_same[field, pair] = gold_text[gold_at] == text[at]
     return is_same
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def enhanced_arcs(text: np.ndarray, cells: np.ndarray) -> np.ndarray:
     """
     The arcs in DEPS, less those from empty nodes, with 64-bit hashes for labels. Shape: (arc, 4)
@@ -67,7 +76,7 @@ def enhanced_arcs(text: np.ndarray, cells: np.ndarray) -> np.ndarray:
     return arcs[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def count_common_arcs(gold_arcs: np.ndarray, arcs: np.ndarray) -> tuple[int, int]:
     """The pairs that agree in label, and in universal label. Both are in order of their words."""
     exact = universal = first = 0

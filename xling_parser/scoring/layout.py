@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.block import Block
 
 _TAB, _NEWLINE, _SPACE, _DASH, _ZERO, _NINE = b"\t\n -09"
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
         return self.ends[self.last_words]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _lay_out(
     text: np.ndarray,
     cells: np.ndarray,
@@ -77,7 +77,7 @@ def _lay_out(
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _number(text: np.ndarray, at: int) -> tuple[int, int]:
     value = 0
     while _ZERO <= text[at] <= _NINE:
@@ -86,7 +86,7 @@ def _number(text: np.ndarray, at: int) -> tuple[int, int]:
     return value, at
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _copy_without_spaces(text: np.ndarray, at: int, characters: np.ndarray, size: int) -> int:
     """Append the cell at `at`, less every character of Unicode's category Zs."""
     while text[at] != _TAB:
@@ -103,7 +103,7 @@ def _copy_without_spaces(text: np.ndarray, at: int, characters: np.ndarray, size
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _is_wide_space(text: np.ndarray, at: int) -> bool:
     """Whether the three bytes of UTF-8 at `at` are a space."""
     code = (text[at] & 0x0F) << 12 | (text[at + 1] & 0x3F) << 6 | text[at + 2] & 0x3F

@@ -1,6 +1,6 @@
 """Every figure of the official UD scorer, as the CoNLL 2018 and IWPT 2020 shared tasks define them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from xling_parser.scoring import cells
 from xling_parser.scoring.alignment import UNMATCHED, Alignment, align, head_words
 from xling_parser.scoring.attachment import percentage
 from xling_parser.treebank.block import Block
+from xling_parser.treebank.columns import Column, read_column
 from xling_parser.treebank.tags import Field
 
 METRICS = (
@@ -100,27 +101,19 @@ def _word_scores(alignment: Alignment) -> dict[str, Score]:
     gold, predicted = alignment.gold.block, alignment.predicted.block
     gold_words, words = alignment.gold_words, alignment.predicted_words
 
-    def same(field: Field) -> np.ndarray:
-        sides = gold.text, gold.cells, gold_words, predicted.text, predicted.cells, words
-        # Where the gold has no lemma, any lemma is right.
-        return np.asarray(cells.same_cells(*sides, int(field), field == Field.LEMMA))
-
     # Shape of each: (match,)
-    upos, xpos, lemma, feats = map(same, (Field.UPOS, Field.XPOS, Field.LEMMA, Field.FEATS))
-    if not feats.all():
-        gold_feats, predicted_feats = _numbered(alignment, Field.FEATS, _universal_features)
-        feats = gold_feats[gold_words] == predicted_feats[words]
-    gold_deprels, deprels = _numbered(
-        alignment, Field.DEPREL, _main_deprel, _FUNCTION_DEPRELS + _CONTENT_DEPRELS
-    )
+    upos, xpos, lemma = alignment.same_cells[[Field.UPOS, Field.XPOS, Field.LEMMA]]
+    feats = _same_universal_features(alignment)
+    gold_deprels, deprels = _numbered([gold.deprels, predicted.deprels], _FUNCTION_DEPRELS + _CONTENT_DEPRELS)
     arc = alignment.head_is_right & (gold_deprels[gold_words] == deprels[words])
     tagged_arc = arc & upos & feats
 
     # A word's function words are right if each file has as many as were found right.
     gold_is_function, is_function = gold_deprels < len(_FUNCTION_DEPRELS), deprels < len(_FUNCTION_DEPRELS)
-    found = _dependent_counts(predicted, words[tagged_arc & is_function[words]])[words]
-    function_words = found == _dependent_counts(predicted, np.flatnonzero(is_function))[words]
-    function_words &= found == _dependent_counts(gold, np.flatnonzero(gold_is_function))[gold_words]
+    heads = alignment.predicted_heads
+    found = np.bincount(heads[words], tagged_arc & is_function[words], predicted.word_count)[words]
+    function_words = found == np.bincount(heads, is_function)[words]
+    function_words &= found == np.bincount(alignment.gold_heads, gold_is_function)[gold_words]
 
     known = len(_FUNCTION_DEPRELS) + len(_CONTENT_DEPRELS)
     gold_is_content, is_content = ~gold_is_function & (gold_deprels < known), ~is_function & (deprels < known)
@@ -144,29 +137,28 @@ def _count(is_true: np.ndarray) -> int:
     return int(np.count_nonzero(is_true))
 
 
-def _numbered(
-    alignment: Alignment, field: Field, simplify: Callable[[str], str], first: Iterable[str] = ()
-) -> list[np.ndarray]:
-    """A column of each file as numbers for its simplified values. Those in `first` are numbered first."""
+def _numbered(columns: Iterable[Column], first: Iterable[str] = ()) -> list[np.ndarray]:
+    """Columns as numbers that they share. The values in `first` get the lowest."""
     numbers = {value: number for number, value in enumerate(first)}
-    return [
-        side.block.column(field).to_numbers(lambda value: numbers.setdefault(simplify(value), len(numbers)))
-        for side in (alignment.gold, alignment.predicted)
-    ]
+    return [column.to_numbers(lambda value: numbers.setdefault(value, len(numbers))) for column in columns]
 
 
-def _main_deprel(deprel: str) -> str:
-    return deprel.partition(":")[0]
+def _same_universal_features(alignment: Alignment) -> np.ndarray:
+    is_same: np.ndarray = alignment.same_cells[Field.FEATS].copy()
+    differing, columns = np.flatnonzero(~is_same), []
+    for side, words in (
+        (alignment.gold, alignment.gold_words),
+        (alignment.predicted, alignment.predicted_words),
+    ):
+        ids, values = read_column(side.block.text, side.block.cells[words[differing]], Field.FEATS)
+        columns.append(Column(ids, [_universal_features(value) for value in values]))
+    is_same[differing] = np.equal(*_numbered(columns))
+    return is_same
 
 
 @lru_cache(maxsize=1 << 14)
 def _universal_features(feats: str) -> str:
     return "|".join(sorted(item for item in feats.split("|") if item.partition("=")[0] in _FEATURES))
-
-
-def _dependent_counts(block: Block, dependents: np.ndarray) -> np.ndarray:
-    """For each word, how many of these depend on it."""
-    return np.bincount(head_words(block, dependents, block.heads[dependents]), minlength=block.word_count)
 
 
 def _enhanced_scores(alignment: Alignment) -> dict[str, Score]:
@@ -189,5 +181,5 @@ def _enhanced_arcs(block: Block) -> np.ndarray:
         is_outside = np.zeros(block.word_count, bool)
         is_outside[words[heads > np.repeat(lengths, lengths)[words]]] = True
         block.refuse(is_outside, "DEPS names a head that is outside the sentence")
-        arcs[:, cells.HEAD] = head_words(block, words, heads)
+        arcs[:, cells.HEAD] = head_words(block, heads, words)
     return arcs

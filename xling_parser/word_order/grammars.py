@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xling_parser.word_order.habits import HABITS, ByMarking
 from xling_parser.word_order.slots import SLOTS
 
 VERB_FINAL_SHARE = 0.35
@@ -28,90 +29,64 @@ UNIVERSALS_HOLD = 0.9
 # Relations that free word order moves.
 MOBILE = ("nsubj", "obj", "obl", "ccomp", "xcomp", "aux", "cop", "nmod", "amod", "nsubj/PRON", "obj/PRON")
 
-# How nouns show their role: by adpositions as in English or French, with an inflected genitive as in
-# Russian or Arabic, wholly by inflection as in Finnish, or with a particle on each as in Japanese.
-# The chance of each type in verb-final and in other grammars.
-MARKING_TYPES = ((0.12, 0.05, 0.43, 0.4), (0.42, 0.36, 0.2, 0.02))
-# For each habit, its chance in a grammar of each type, and the least share of occasions on which it acts.
-MARKING_HABITS = {
-    "drop_case": ((0, 0, 1, 0), 0.5),
-    "drop_genitive": ((0, 1, 1, 0), 0.5),
-    "add_subject_case": ((0, 0, 0, 1), 0.4),
-    "add_object_case": ((0.1, 0.1, 0, 1), 0.4),
-    "add_genitive": ((0.7, 0, 0, 1), 0.95),
-    "compound_as_nmod": ((0.7, 0.95, 1, 0.4), 0.85),
-}
-# The same for habits that go by order, in verb-final and in other grammars.
-ORDER_HABITS = {
-    "drop_det": ((0.8, 0.5), 0.7),
-    "drop_aux": ((0.35, 0.4), 0.5),
-    "drop_cop": ((0.35, 0.25), 0.5),
-    "drop_mark": ((0.4, 0.15), 0.5),
-    "drop_infinitive_mark": ((0.7, 0.65), 0.7),
-    "drop_subject": ((0.7, 0.6), 0.5),
-    "drop_punct": ((0.05, 0.05), 1.0),
-    "add_aux": ((0.3, 0.03), 0.4),
-    # A converb's marker stands between a verb and the auxiliaries that were added to it.
-    "add_converb": ((0.6, 0.0), 0.3),
-    "add_det": ((0.05, 0.25), 0.3),
-    "add_reflexive": ((0.02, 0.35), 0.0),
-    "name_as_flat": ((0.5, 0.9), 0.7),
-    "possessive_as_det": ((0.3, 0.6), 1.0),
-    "det_as_pronoun": ((0.1, 0.1), 1.0),
-    "pronoun_as_det": ((0.15, 0.35), 0.0),
-    "particle_as_adposition": ((0.7, 0.7), 1.0),
-    "participle_as_acl": ((0.8, 0.5), 0.7),
-    # Where nouns inflect, a word may take the tag of the function word that it has swallowed.
-    "fuse_tags": ((0.4, 0.0), 0.6),
-    # A particle joins a noun's modifier to it.
-    "add_linker": ((0.05, 0.0), 0.4),
-    # Modifiers stray from their noun, which makes arcs cross.
-    "displace": ((0.15, 0.3), 0.0),
-}
-MODIFIERS_FIRST_HABITS = {
-    "add_linker": 0.6,
-    "drop_genitive": 0.9,
-    "add_genitive": 0,
-    "drop_det": 0.9,
-    "add_det": 0,
-}
-HABITS = (*MARKING_HABITS, *ORDER_HABITS)
+# The chance of each way to mark nouns, in verb-final and in other grammars.
+MARKING_CHANCES = (
+    ByMarking(adpositions=0.12, genitive=0.05, inflection=0.43, particles=0.4),
+    ByMarking(adpositions=0.42, genitive=0.36, inflection=0.2, particles=0.02),
+)
+# Places in `ByOrder`, as in the pairs above, and in `ByMarking`.
+_VERB_FINAL, _OTHER_ORDER = range(2)
+_ADPOSITIONS = ByMarking._fields.index("adpositions")
 
 
 class Grammars(NamedTuple):
     before: np.ndarray  # (grammar, slot) the share of dependents before their head
-    habits: np.ndarray  # (grammar, habit) the share of occasions on which each acts
+    habits: np.ndarray  # (grammar, habit) the share of occasions on which each of `HABITS` is followed
     scrambling: np.ndarray  # (grammar,) how loosely siblings keep their usual order
 
 
 def sample_grammars(count: int, random: np.random.Generator) -> Grammars:
-    # The column of the tables above that each grammar reads.
-    kind = (random.random(count) >= VERB_FINAL_SHARE).astype(np.int64)
+    order = np.where(random.random(count) < VERB_FINAL_SHARE, _VERB_FINAL, _OTHER_ORDER)
     is_free = random.random(count) < FREE_ORDER_SHARE
-    sides = {slot: random.random(count) < np.take(chances, kind) for slot, chances in USUALLY_BEFORE.items()}
-    for slot, (leader, chance) in FOLLOWS.items():
-        sides[slot] = sides[leader] ^ (random.random(count) >= chance)
-    is_settled = ~(sides["case"] & sides["amod"]) & (random.random(count) < UNIVERSALS_HOLD)
-    for slot in ("nmod", "nmod/bare"):
-        sides[slot] = np.where(is_settled, ~sides["case"], sides[slot])
+    sides = _usual_sides(order, random)
     # Some verb-medial languages, as in East Asia, put every modifier first.
-    modifiers_first = (kind == 1) & (random.random(count) < MODIFIERS_FIRST_SHARE)
+    modifiers_first = (order == _OTHER_ORDER) & (random.random(count) < MODIFIERS_FIRST_SHARE)
     for slot in MODIFIERS:
         sides[slot] |= modifiers_first
     before = np.empty((count, len(SLOTS)))
     for column, slot in enumerate(SLOTS):
         if slot in RANGES:
-            before[:, column] = random.uniform(*np.array(RANGES[slot])[kind * ~modifiers_first].T)
+            lowest, highest = np.array(RANGES[slot])[np.where(modifiers_first, _VERB_FINAL, order)].T
+            before[:, column] = random.uniform(lowest, highest)
         else:
             is_loose = is_free & (slot in MOBILE)
             straying = np.where(is_loose, random.beta(1.2, 4, count), random.beta(0.5, 12, count))
             before[:, column] = np.where(sides[slot], 1 - straying, straying)
-    marking = (random.random((count, 1)) >= np.cumsum(MARKING_TYPES, axis=1)[kind, :-1]).sum(axis=1)
-    habits = [
-        (random.random(count) < np.take(chances, types)) * random.uniform(least, 1, count)
-        for table, types in ((MARKING_HABITS, marking * ~modifiers_first), (ORDER_HABITS, kind))
-        for chances, least in table.values()
-    ]
-    for habit, share in MODIFIERS_FIRST_HABITS.items():
-        habits[HABITS.index(habit)][modifiers_first] = share
-    return Grammars(before, np.stack(habits, axis=1), np.where(is_free, 4.0, 1.4) * random.random(count))
+    habits = _habit_rates(order, modifiers_first, random)
+    return Grammars(before, habits, np.where(is_free, 4.0, 1.4) * random.random(count))
+
+
+def _usual_sides(order: np.ndarray, random: np.random.Generator) -> dict[str, np.ndarray]:
+    """By slot, whether each grammar usually puts such a dependent before its head."""
+    count = len(order)
+    sides = {slot: random.random(count) < np.take(chances, order) for slot, chances in USUALLY_BEFORE.items()}
+    for slot, (leader, chance) in FOLLOWS.items():
+        sides[slot] = sides[leader] ^ (random.random(count) >= chance)
+    is_settled = ~(sides["case"] & sides["amod"]) & (random.random(count) < UNIVERSALS_HOLD)
+    for slot in ("nmod", "nmod/bare"):
+        sides[slot] = np.where(is_settled, ~sides["case"], sides[slot])
+    return sides
+
+
+def _habit_rates(order: np.ndarray, modifiers_first: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    count = len(order)
+    marking = (random.random((count, 1)) >= np.cumsum(MARKING_CHANCES, axis=1)[order, :-1]).sum(axis=1)
+    marking[modifiers_first] = _ADPOSITIONS
+    rates = np.empty((count, len(HABITS)))
+    for column, habit in enumerate(HABITS):
+        chances = np.take(habit.chance, marking if isinstance(habit.chance, ByMarking) else order)
+        has_habit = random.random(count) < chances
+        rates[:, column] = has_habit * random.uniform(habit.least_rate, 1, count)
+        if habit.rate_if_modifiers_first is not None:
+            rates[modifiers_first, column] = habit.rate_if_modifiers_first
+    return rates

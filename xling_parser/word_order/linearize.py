@@ -4,27 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from xling_parser.treebank.tags import ROOT_TAG, UPOS_IDS
+from xling_parser.compiling import compiled
+from xling_parser.treebank.tags import ROOT_TAG
 from xling_parser.word_order.function_words import function_word_rates
 from xling_parser.word_order.grammars import Grammars, sample_grammars
+from xling_parser.word_order.habits import HABIT_RATES
 from xling_parser.word_order.profile import profile_vector
-from xling_parser.word_order.rewrite import (
-    DEPREL,
-    DEPRELS,
-    DISPLACE,
-    HEAD,
-    MOST_GROWTH,
-    PLACE,
-    SOURCE,
-    TAG,
-    Trees,
-    rewrite,
-)
-from xling_parser.word_order.slots import SLOTS, slot_table
+from xling_parser.word_order.rewrite import MOST_GROWTH, NO_HEAD, WORD, Deprel, Tag, Trees, rewrite
+from xling_parser.word_order.slots import NO_SLOT, SLOTS, slot_table
 
-# How far from its head a dependent tends to stand, when it comes before and when after.
+# A dependent's rank is how far from its head it tends to stand, when it comes before and when after.
 _USUAL_RANK = (6, 6)
 _RANKS = {
     "flat": (0, 0), "fixed": (0, 0), "goeswith": (0, 0), "compound": (1, 1), "aux": (5, 1), "cop": (7, 1),
@@ -35,11 +25,8 @@ _RANKS = {
     "parataxis": (40, 40), "punct": (50, 50),
 }  # fmt: skip
 _BARE, _BARE_RANK = SLOTS.index("nmod/bare"), 3.5
-_FIXED_BELOW, _FIXED_FROM = 2, 12
-_PUNCT, _FLAT, _CASE, _NMOD, _AMOD, _ACL, _AUX = map(
-    DEPRELS.index, ("punct", "flat", "case", "nmod", "amod", "acl", "aux")
-)
-_SCONJ = UPOS_IDS["SCONJ"]
+# Scrambling moves the dependents from the first rank up to the second, and keeps them there.
+_SCRAMBLED_FROM, _SCRAMBLED_BELOW = 2, 12
 _MOST_DISPLACED = 0.25
 _POOL_SIZE = 4096
 # Sentences share a grammar, so that there is enough text to count its function words in.
@@ -78,7 +65,9 @@ class Linearizer:
         is_chosen = self._random.random(count) < self._share
         output = np.empty((4, MOST_GROWTH * len(trees.upos)), np.int64)
         offsets, seed = np.zeros(count + 1, np.int64), self._random.integers(2**31)
-        _linearize(*trees, is_chosen, *grammars, self._slots, self._ranks, seed, output, offsets)
+        habits = grammars.habits.view(HABIT_RATES)[:, 0]
+        tables = grammars.before, habits, grammars.scrambling, self._slots, self._ranks
+        _linearize(*trees, is_chosen, *tables, seed, output, offsets)
         sources, upos, heads, deprels = output[:, : offsets[-1]]
 
         lengths = np.diff(offsets)
@@ -89,83 +78,95 @@ class Linearizer:
         return Linearized(Trees(upos, heads, deprels, offsets), sources, profiles)
 
 
-@njit(cache=True, nogil=True)
-def _stations(
-    words: np.ndarray, count: int, before: np.ndarray, scrambling: float, slots: np.ndarray, ranks: np.ndarray
+@compiled(nogil=True)
+def _sort_keys(
+    words: np.ndarray, before: np.ndarray, scrambling: float, slots: np.ndarray, ranks: np.ndarray
 ) -> np.ndarray:
-    """Where each word stands among its siblings: negative before the head, and further out when larger."""
-    stations, has_case = np.zeros(count), np.zeros(count, np.int64)
-    for word in range(count):
-        if words[word, HEAD] >= 0 and words[word, DEPREL] == _CASE:
-            has_case[words[word, HEAD]] = 1
-    for word in range(count):
-        head, deprel = words[word, HEAD], words[word, DEPREL]
-        if head < 0:
+    """What orders each word among its siblings: negative before the head, and larger when further out."""
+    keys, has_case = np.zeros(len(words)), np.zeros(len(words), np.int64)
+    for word in words:
+        if word.head != NO_HEAD and word.deprel == Deprel.case:
+            has_case[word.head] = 1
+    for index, word in enumerate(words):
+        if word.head == NO_HEAD:
             continue
-        step = words[word, PLACE] - words[head, PLACE]
+        deprel, distance = word.deprel, word.place - words[word.head].place
         # The only conjunction that is added is a converb's marker, which goes with the auxiliaries.
-        if words[word, TAG] == _SCONJ and words[word, PLACE] % 2:
-            deprel = _AUX
-        slot = slots[deprel, words[word, TAG], has_case[word]]
-        is_before = np.random.random() < before[slot] if slot >= 0 else step < 0 and deprel != _FLAT
-        rank = _BARE_RANK if slot == _BARE and deprel == _NMOD else ranks[deprel, 0 if is_before else 1]
-        if _FIXED_BELOW <= rank < _FIXED_FROM:
-            rank = min(max(rank + scrambling * np.random.randn(), _FIXED_BELOW), _FIXED_FROM - 1.0)
-        rank += abs(step) / (abs(step) + 20)
-        stations[word] = -rank if is_before else rank
-    # Punctuation between a head and a dependent stays between them. The rest stays outermost.
+        if word.is_added and word.tag == Tag.SCONJ:
+            deprel = Deprel.aux.value
+        slot = slots[deprel, word.tag, has_case[index]]
+        if slot == NO_SLOT:
+            is_before = distance < 0 and deprel != Deprel.flat
+        else:
+            is_before = np.random.random() < before[slot]
+        rank = _BARE_RANK if slot == _BARE and deprel == Deprel.nmod else ranks[deprel, 0 if is_before else 1]
+        if _SCRAMBLED_FROM <= rank < _SCRAMBLED_BELOW:
+            rank = min(max(rank + scrambling * np.random.randn(), _SCRAMBLED_FROM), _SCRAMBLED_BELOW - 1.0)
+        # Less than one rank, so siblings of equal rank keep their order.
+        rank += abs(distance) / (abs(distance) + 20)
+        keys[index] = -rank if is_before else rank
+    _move_punctuation(words, keys)
+    return keys
+
+
+@compiled(nogil=True)
+def _move_punctuation(words: np.ndarray, keys: np.ndarray) -> None:
+    """Punctuation between a head and a dependent stays between them. The rest stays outermost."""
+    for index, word in enumerate(words):
+        if word.head == NO_HEAD or word.deprel != Deprel.punct:
+            continue
+        outwards = 1 if word.place > words[word.head].place else -1
+        other = index + outwards
+        while 0 <= other < len(words) and not words[other].is_added:
+            if words[other].head == word.head and words[other].deprel != Deprel.punct:
+                keys[index] = keys[other] * (1 - 1e-6 * abs(other - index))
+                break
+            other += outwards
+
+
+@compiled(nogil=True)
+def _displace(words: np.ndarray, keys: np.ndarray, chance: float) -> np.ndarray:
+    """The head that each word is laid out around: its own or, for a stray modifier, its head's."""
+    layout_heads = np.empty(len(words), np.int64)
+    for index, word in enumerate(words):
+        layout_heads[index] = word.head
+        is_modifier = word.head != NO_HEAD and word.deprel in (Deprel.amod, Deprel.nmod, Deprel.acl)
+        if is_modifier and words[word.head].head != NO_HEAD and np.random.random() < chance:
+            layout_heads[index] = words[word.head].head
+            keys[index] = keys[word.head] * np.random.uniform(-1.5, 2)
+    return layout_heads
+
+
+@compiled(nogil=True)
+def _new_positions(heads: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """Each word's position, from 1, once every subtree is laid out whole with its dependents by `keys`."""
+    count = len(heads)
+    subtree_sizes = np.ones(count, np.int64)
     for word in range(count):
-        head = words[word, HEAD]
-        if head >= 0 and words[word, DEPREL] == _PUNCT:
-            step = 1 if words[word, PLACE] > words[head, PLACE] else -1
-            other = word + step
-            while 0 <= other < count and (words[other, HEAD] != head or words[other, DEPREL] == _PUNCT):
-                other += step
-            if 0 <= other < count and words[other, PLACE] % 2 == 0:
-                stations[word] = stations[other] * (1 - 1e-6 * abs(other - word))
-    return stations
-
-
-@njit(cache=True, nogil=True)
-def _displace(words: np.ndarray, stations: np.ndarray, chance: float) -> np.ndarray:
-    """The word that each is laid out around: its head or, for a stray modifier, its head's head."""
-    anchors = words[: len(stations), HEAD].copy()
-    for word, head in enumerate(words[: len(stations), HEAD]):
-        deprel = words[word, DEPREL]
-        is_modifier = deprel in (_AMOD, _NMOD, _ACL)
-        if is_modifier and head >= 0 and words[head, HEAD] >= 0 and np.random.random() < chance:
-            anchors[word] = words[head, HEAD]
-            stations[word] = stations[head] * np.random.uniform(-1.5, 2)
-    return anchors
-
-
-@njit(cache=True, nogil=True)
-def _new_positions(anchors: np.ndarray, stations: np.ndarray) -> np.ndarray:
-    """Each word's position, from 1, once every subtree is laid out whole at its station."""
-    count = len(anchors)
-    sizes, positions = np.ones(count, np.int64), np.zeros(count, np.int64)
+        ancestor = heads[word]
+        while ancestor != NO_HEAD:
+            subtree_sizes[ancestor] += 1
+            ancestor = heads[ancestor]
+    # Counts of words: those laid out below a head so far, those before a head in its own subtree, and
+    # those before a word's subtree in its head's.
+    laid_out, before_head, before_subtree = np.zeros((3, count), np.int64)
+    for word in np.argsort(keys, kind="mergesort"):
+        head = heads[word]
+        if head != NO_HEAD:
+            before_subtree[word] = laid_out[head] + (1 if keys[word] > 0 else 0)
+            laid_out[head] += subtree_sizes[word]
+            if keys[word] < 0:
+                before_head[head] += subtree_sizes[word]
+    positions = np.empty(count, np.int64)
     for word in range(count):
-        head = anchors[word]
-        while head >= 0:
-            sizes[head] += 1
-            head = anchors[head]
-    # The words that a subtree's own head, and its siblings with theirs, put before it.
-    own, preceding = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    for word in np.argsort(stations, kind="mergesort"):
-        head = anchors[word]
-        if head >= 0:
-            preceding[word] = positions[head] + (stations[word] > 0)
-            positions[head] += sizes[word]
-            own[head] += sizes[word] * (stations[word] < 0)
-    for word in range(count):
-        positions[word], ancestor = own[word] + 1, word
-        while ancestor >= 0:
-            positions[word] += preceding[ancestor]
-            ancestor = anchors[ancestor]
+        positions[word], ancestor = before_head[word] + 1, word
+        while ancestor != NO_HEAD:
+            positions[word] += before_subtree[ancestor]
+            ancestor = heads[ancestor]
     return positions
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _linearize(
     upos: np.ndarray,
     heads: np.ndarray,
@@ -181,34 +182,33 @@ def _linearize(
     output: np.ndarray,
     new_offsets: np.ndarray,
 ) -> None:
+    """Fill the four rows of `output` with the new words' sources, tags, heads and labels."""
     np.random.seed(seed)
-    words = np.empty((output.shape[1], 5), np.int64)
-    # The latest word with each tag lends its vector to added words.
-    lenders = np.zeros(ROOT_TAG, np.int64)
-    for word in range(len(upos)):
-        lenders[upos[word]] = word
+    new_sources, new_upos, new_heads, new_deprels = output[0], output[1], output[2], output[3]
+    words = np.empty(output.shape[1], WORD)
+    # Before a tag's first word has been passed, its last word in the batch stands in.
+    latest_with_tag = np.zeros(ROOT_TAG, np.int64)
+    for source in range(len(upos)):
+        latest_with_tag[upos[source]] = source
+    size = 0
     for sentence in range(len(is_chosen)):
-        start, count = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        for word in range(count):
-            source = start + word
-            lenders[upos[source]] = source
-            # Given words have even places, added ones odd.
-            words[word, SOURCE], words[word, TAG], words[word, PLACE] = source, upos[source], 2 * word
-            words[word, HEAD], words[word, DEPREL] = heads[source] - 1, deprels[source]
+        count = offsets[sentence + 1] - offsets[sentence]
+        for index in range(count):
+            word, source = words[index], offsets[sentence] + index
+            word.source, word.tag, word.deprel, word.place = source, upos[source], deprels[source], 2 * index
+            word.head, word.is_added, word.is_dropped = heads[source] - 1, False, False
+            latest_with_tag[word.tag] = source
         if is_chosen[sentence]:
-            count = rewrite(words, count, habits[sentence], lenders)
-            stations = _stations(words, count, before[sentence], scrambling[sentence], slots, ranks)
-            anchors = _displace(words, stations, _MOST_DISPLACED * habits[sentence, DISPLACE])
-            positions = _new_positions(anchors, stations)
+            count = rewrite(words, count, habits[sentence], latest_with_tag)
+            keys = _sort_keys(words[:count], before[sentence], scrambling[sentence], slots, ranks)
+            layout_heads = _displace(words[:count], keys, _MOST_DISPLACED * habits[sentence].displace)
+            positions = _new_positions(layout_heads, keys)
         else:
             positions = np.arange(1, count + 1)
-        start = new_offsets[sentence + 1] = new_offsets[sentence]
-        for word in range(count):
-            head, at = words[word, HEAD], start + positions[word] - 1
-            if head >= -1:
-                output[SOURCE, at], output[TAG, at] = words[word, SOURCE], words[word, TAG]
-                output[HEAD, at], output[DEPREL, at] = (
-                    positions[head] if head >= 0 else 0,
-                    words[word, DEPREL],
-                )
-                new_offsets[sentence + 1] += 1
+        for index in range(count):
+            word, at = words[index], new_offsets[sentence] + positions[index] - 1
+            if not word.is_dropped:
+                new_sources[at], new_upos[at], new_deprels[at] = word.source, word.tag, word.deprel
+                new_heads[at] = 0 if word.head == NO_HEAD else positions[word.head]
+                size += 1
+        new_offsets[sentence + 1] = size

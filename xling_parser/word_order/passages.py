@@ -1,8 +1,8 @@
 """Finding where a text changes language, from its sequences of tags."""
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.treebank.tags import ROOT_TAG
 
 _TAGS = ROOT_TAG + 1
@@ -30,7 +30,7 @@ def passage_bounds(upos: np.ndarray, offsets: np.ndarray) -> list[int]:
     return bounds
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _best_cut(
     upos: np.ndarray, offsets: np.ndarray, pair_logs: np.ndarray, tag_logs: np.ndarray
 ) -> tuple[int, float]:

@@ -3,11 +3,12 @@
 import csv
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
 from xling_parser.treebank.annotation import gold_heads
@@ -22,6 +23,37 @@ FORMAT, VERSION = "xling-order-profile", 1
 # Arcs imagined on each side before any are counted, which keeps a profile from little text near one half.
 _PRIOR_ARCS = 2
 PROFILE_SIZE = len(SLOTS) + len(USUAL_RATES)
+_EXPECTED = (
+    f'a relation is one of {", ".join(SLOTS)}, with a share from 0 to 1, as in "obj": {{"before": 0.9}}; '
+    f'a function word is one of {", ".join(USUAL_RATES)}, with a rate, as in "ADP": 0.2'
+)
+
+
+class _Relation(msgspec.Struct):
+    before: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    arcs: Annotated[int, msgspec.Meta(ge=0, le=10**18)] = 0
+
+
+_Rate = Annotated[float, msgspec.Meta(ge=0, le=1e18)]
+# Structs, not dicts, so that a message names the relation or tag that is wrong.
+_Relations: Any = msgspec.defstruct(
+    "_Relations",
+    [
+        (f"slot_{at}", _Relation, msgspec.field(default_factory=lambda: _Relation(0.5), name=slot))
+        for at, slot in enumerate(SLOTS)
+    ],
+    forbid_unknown_fields=True,
+)
+_Rates: Any = msgspec.defstruct(
+    "_Rates", [(tag, _Rate, rate) for tag, rate in USUAL_RATES.items()], forbid_unknown_fields=True
+)
+
+
+class _ProfileFile(msgspec.Struct, forbid_unknown_fields=True):
+    format: str
+    version: int
+    relations: _Relations = msgspec.field(default_factory=_Relations)
+    function_words: _Rates = msgspec.field(default_factory=_Rates)
 
 
 def shares_before(sides: np.ndarray) -> np.ndarray:
@@ -75,29 +107,21 @@ class Profile:
     @classmethod
     def load(cls, path: StrPath) -> "Profile":
         """Read a profile. What it leaves out gets the value that says nothing."""
-        document = _read_document(path)
-        before, arcs, rates = np.full(len(SLOTS), 0.5), np.zeros(len(SLOTS), np.int64), dict(USUAL_RATES)
-        for slot, entry in _section(path, document, "relations", SLOTS).items():
-            fields = entry if isinstance(entry, dict) else {}
-            share, count = fields.get("before"), fields.get("arcs", 0)
-            if not (_is_within(share, 1) and _is_within(count, 1e18)):
-                cause = (
-                    f'{slot!r} is {json.dumps(entry)}; expected a share from 0 to 1, as in {{"before": 0.9}}'
-                )
-                raise InputError(path, None, cause)
-            before[SLOTS.index(slot)], arcs[SLOTS.index(slot)] = share, count
-        for tag, rate in _section(path, document, "function_words", USUAL_RATES).items():
-            if not _is_within(rate, 1e18):
-                raise InputError(path, None, f"{tag!r} is {json.dumps(rate)}; expected a rate such as 0.2")
-            rates[tag] = rate
-        return cls(before, arcs, np.array(list(rates.values())))
-
-
-def _is_within(value: object, highest: float) -> bool:
-    return isinstance(value, int | float) and 0 <= value <= highest
+        try:
+            stored = msgspec.convert(_read_document(path), _ProfileFile, strict=False)
+        except msgspec.ValidationError as error:
+            raise InputError(path, None, f"{error}; {_EXPECTED}") from None
+        relations = msgspec.structs.astuple(stored.relations)
+        return cls(
+            np.array([relation.before for relation in relations]),
+            np.array([relation.arcs for relation in relations]),
+            np.array(msgspec.structs.astuple(stored.function_words)),
+        )
 
 
 def _read_document(path: StrPath) -> dict[str, Any]:
+    """Read with `json`, which can give a fault's line and notice a repeated key: people edit these files."""
+
     def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
         if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
             raise InputError(path, None, f"{repeated[0]!r} is given twice")
@@ -112,18 +136,7 @@ def _read_document(path: StrPath) -> dict[str, Any]:
     if document.get("version") != VERSION:
         cause = f"the profile has version {document.get('version')!r}, but this program reads {VERSION}"
         raise InputError(path, None, f"{cause}; if it is newer, upgrade xling_parser")
-    return _section(
-        path, {"the top": document}, "the top", ("format", "version", "relations", "function_words")
-    )
-
-
-def _section(path: StrPath, document: dict[str, Any], name: str, keys: Collection[str]) -> dict[str, Any]:
-    section = document.get(name, {})
-    if not isinstance(section, dict):
-        raise InputError(path, None, f"expected an object under {name!r}")
-    if unknown := [key for key in section if key not in keys]:
-        raise InputError(path, None, f"{unknown[0]!r} is not one of {', '.join(keys)}")
-    return section
+    return document
 
 
 def nearest_languages(profile: Profile) -> list[tuple[str, float]]:

@@ -53,8 +53,13 @@ class Corpus:
         return len(self.lengths)
 
     def sentence(self, number: int) -> Sentence:
+        return self.block_of(number).sentence(0)
+
+    def block_of(self, number: int) -> Block:
+        """One sentence, with the file and lines that it came from."""
         block = int(np.searchsorted(self._block_starts, number, side="right")) - 1
-        return self.blocks[block].sentence(number - int(self._block_starts[block]))
+        index = number - int(self._block_starts[block])
+        return self.blocks[block].part(index, index + 1)
 
     def find(self, sentence: Sentence | Sequence[str]) -> list[int]:
         """The numbers of the sentences with this text or these forms, however they are cut into words."""

@@ -125,7 +125,7 @@ def _cheapest_label(
     if node.head == 0 or node.facts.kept_relation != NO_RELATION:
         return best_price, best_label
     before = _check_around(tree, word, rules)
-    label = _next_best(scores, -1)
+    label = _next_best(scores, np.int64(-1))
     while label >= 0 and scores[old_label] - scores[label] < best_price * before:
         node.relation = relations[label]
         if label != old_label and not broken_by_tag(tree, word) & rules:

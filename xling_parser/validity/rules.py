@@ -1,7 +1,8 @@
 """
 The rules of syntax that the UD validator checks at level 3, and tables of them for compiled code.
 
-A set of rules is an integer there, with one bit for each rule.
+A set of rules is an integer there, with one bit for each rule. Numba builds the tables into its cached code,
+so delete this package's `__pycache__` after changing them.
 """
 
 from collections.abc import Iterable

@@ -32,9 +32,9 @@ NODE = np.dtype(
     [
         ("facts", WORD_FACTS),
         ("relation", np.uint8),
-        ("head", np.int32),  # negative if unknown
-        ("first_dependent", np.int32),
-        ("next_sibling", np.int32),
+        ("head", np.int64),  # negative if unknown
+        ("first_dependent", np.int64),
+        ("next_sibling", np.int64),
         ("broken", np.int64),  # the rules that its arc breaks
     ],
     align=True,

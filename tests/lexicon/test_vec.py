@@ -113,3 +113,13 @@ def test_a_matrix_comes_back(tmp_path):
 def test_matrix_faults_are_located(write, text, message):
     with pytest.raises(InputError, match=message):
         read_matrix(write(text), 2)
+
+
+def test_an_undecodable_word_is_passed_over_but_not_a_whole_other_encoding(tmp_path, any_chunks):
+    path = tmp_path / "a.vec"
+    path.write_bytes(b"3 2\n\xe2\x80 1 2\na 3 4\n\xc3\xa9 5 6\n")
+    table = VectorTable(path)
+    assert (table.words(), table.vectors.tolist()) == (["a", "é"], [[3, 4], [5, 6]])
+    path.write_bytes(b"a 1 2\n\xe9 1 2\n" * 20)
+    with pytest.raises(InputError, match="line 2: this is not UTF-8"):
+        VectorTable(path)

@@ -8,10 +8,12 @@ import numpy as np
 
 from xling_parser.compiling import compiled
 from xling_parser.treebank.errors import InputError
-from xling_parser.treebank.files import StrPath, read_chunks
+from xling_parser.treebank.files import NOT_UTF8, StrPath, read_chunks
 
 # Vectors are stored in half precision.
 _LARGEST = float(np.finfo(np.float16).max)
+# With more than these and one word in a hundred, the whole file is in another encoding.
+_MOST_UNDECODABLE_WORDS = 10
 _POWERS_OF_TEN = 10.0 ** -np.arange(32)
 _TAB, _NEWLINE, _SPACE, _PLUS, _MINUS, _DOT, _ZERO, _LOWER_E, _UPPER_E = b"\t\n +-.0eE"
 _DONE, _BAD_NUMBER, _BAD_COUNT = range(3)
@@ -20,10 +22,15 @@ _CELL = re.compile(rb"[^ \t\n]+")
 
 
 def read_vec(path: StrPath, max_words: int | None = None) -> Iterator[tuple[list[str], np.ndarray]]:
-    """Yield the first `max_words` rows in runs: their words in NFC, and their vectors (word, feature)."""
+    """
+    Yield the first `max_words` rows in runs: their words in NFC, and their vectors (word, feature).
+
+    As in fastText's own loader, a word that is not UTF-8 is passed over: no input could match it.
+    """
     line, last_line, count, dim = 1, 1, 0, 0
     promised = None
-    for chunk in read_chunks(path):
+    undecodable: list[int] = []
+    for chunk in read_chunks(path, keep_undecodable=True):
         if not dim and (first := _CELL.search(chunk)):
             end = chunk.index(b"\n", first.start())
             cells = _CELL.findall(chunk, 0, end)
@@ -51,13 +58,20 @@ def read_vec(path: StrPath, max_words: int | None = None) -> Iterator[tuple[list
             cause = f"the header promises {promised:,} words, but there are more"
             raise InputError(path, line + places[promised - count, 2], cause)
         if rows:
-            words = [chunk[start:stop].decode() for start, stop, _ in places[:rows].tolist()]
-            yield [unicodedata.normalize("NFC", word) for word in words], vectors[:rows]
+            words = [_word(chunk[start:stop]) for start, stop, _ in places[:rows].tolist()]
+            is_text = np.array([bool(word) for word in words])
+            undecodable += (line + places[:rows, 2][~is_text]).tolist()
             count, last_line = count + rows, line + places[rows - 1, 2]
+            if len(undecodable) > _MOST_UNDECODABLE_WORDS + count // 100:
+                raise InputError(path, undecodable[0], NOT_UTF8)
+            if is_text.any():
+                yield list(filter(None, words)), vectors[:rows] if is_text.all() else vectors[:rows][is_text]
         if count == max_words:
-            return
+            break
         line += lines
-    if promised and count < promised:
+    if undecodable and len(undecodable) == count:
+        raise InputError(path, undecodable[0], NOT_UTF8)
+    if promised and count < promised and count != max_words:
         cause = (
             f"the file ends after {count:,} of the {promised:,} words that its header promises; "
             "download it again, or remove the header if you shortened it"
@@ -65,6 +79,14 @@ def read_vec(path: StrPath, max_words: int | None = None) -> Iterator[tuple[list
         raise InputError(path, last_line, cause)
     if not count:
         raise InputError(path, None, "there are no vectors")
+
+
+def _word(cell: bytes) -> str:
+    """Empty if the cell is not UTF-8."""
+    try:
+        return unicodedata.normalize("NFC", cell.decode())
+    except UnicodeDecodeError:
+        return ""
 
 
 def _cause(status: int, cells: list[bytes], found: int, dim: int) -> str:

@@ -129,3 +129,12 @@ def test_any_text_is_read_or_refused_with_a_line(lines):
         assert error.line >= 1
     else:
         assert rewritten(conllu_from_string(text.decode())) == text
+
+
+@pytest.mark.parametrize("block_words", [1, 100])
+def test_a_comment_inside_a_sentence_is_named(inputs, monkeypatch, block_words):
+    monkeypatch.setattr(conllu, "BLOCK_WORDS", block_words)
+    with pytest.raises(InputError, match="line 3: a comment stands inside"):
+        list(read_conllu(inputs / "comment_inside_sentence.conllu"))
+    with pytest.raises(InputError, match="line 4: the ID is 2"):
+        list(conllu_from_string(row(1) + "\n# sent_id = 2\n" + row(2)))

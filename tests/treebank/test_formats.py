@@ -85,3 +85,133 @@ def test_pieces_are_joined_into_lines(tmp_path, monkeypatch):
 def test_an_unknown_format_is_a_wrong_call():
     with pytest.raises(ValueError, match="expected one of conllu, tokens, text"):
         read_blocks("-", "xml")
+
+
+def words_of(conllu, *columns):
+    """Each sentence's words, with these columns joined by slashes."""
+    sentences = [[line.split("\t") for line in part.split("\n")] for part in conllu.split("\n\n") if part]
+    return [["/".join(row[c] for c in columns) for row in rows if row[0].isdecimal()] for rows in sentences]
+
+
+TAGGED = "The\tDET\n3\tNUM\n,\tPUNCT\n#\tSYM\na/b\tNOUN\n.\tPUNCT\n\nHi\tINTJ\n!\tPUNCT\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TAGGED,
+        TAGGED.replace("\n\n", "\n"),
+        TAGGED.replace("\t", " "),
+        TAGGED.replace("\t", ";").replace("\n\n", "\n;\n"),
+        TAGGED.replace(",", '","').replace("\t", ",").replace("\n\n", "\n,\n"),
+        TAGGED.replace("\t", "/"),
+        TAGGED.replace("\n", "\t\t\n").replace("DET", "det"),
+        "Word\tUPOS\n# a comment\n" + TAGGED,
+        '<doc id="1">\n<s>\n'
+        + TAGGED.replace("\n\n", "\n</s>\n<s>\n").replace("\n.", "\n<g/>\n.")
+        + "</s>\n",
+        *[TAGGED.replace("\t", mark).replace("\n", " ").replace("  ", "\n") for mark in "/_|"],
+    ],
+    ids=range(12),
+)
+def test_tags_are_not_words(read, text):
+    assert words_of(read(text), 1, 3) == [
+        ["The/DET", "3/NUM", ",/PUNCT", "#/SYM", "a/b/NOUN", "./PUNCT"],
+        ["Hi/INTJ", "!/PUNCT"],
+    ]
+
+
+def test_tokens_may_carry_tags(read):
+    assert words_of(read("The/DET dog/NOUN", "tokens"), 1, 3) == [["The/DET", "dog/NOUN"]]
+    assert words_of(read("a/b c_d e/f g/h", "tokens"), 1) == [["a/b", "c_d", "e/f", "g/h"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "lengths"),
+    [
+        ("vertical.txt", [5, 6]),
+        ("vertical_tagged.tsv", [5]),
+        ("slash_tagged.txt", [5]),
+        ("number_first.txt", [5]),
+    ],
+)
+def test_the_awkward_files_are_read(inputs, name, lengths):
+    assert list(map(len, words_of(conllu(read_blocks(inputs / name)), 1))) == lengths
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        (
+            "Mr.\nLi\nleft\nNew York\ntoday\n.\n”\nWhy\n?\n!\nNo",
+            ["Mr.|Li|left|New York|today|.|”", "Why|?|!", "No"],
+        ),
+        ("Go\n!\nhe\nsaid\n\n\nNo\n", ["Go|!|he|said", "No"]),
+        ("我\n喜欢\n猫\n。\n", ["我|喜欢|猫|。"]),
+    ],
+)
+def test_one_word_a_line(read, text, sentences):
+    assert ["|".join(words) for words in words_of(read(text), 1)] == sentences
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "我喜欢猫。\n他也喜欢。\n你呢？\n",
+        "床前明月光\n疑是地上霜\n举头望明月\n",
+        "ฉันชอบแมว\nเขาไปตลาด\nวันนี้ฝนตก\n",
+        "Yes.\nNo.\nQujanaq!\n",
+        "AC/DC and/or TCP/IP",
+        "[1] A note.\n{curly} words\n",
+        "(A) (B) are options.",
+        "\tAn indented line.\n\tAnd another.\n",
+        "Preface\n2 BOOK ONE PART TWO\n",
+    ],
+)
+def test_prose_stays_prose(read, text):
+    assert read(text) == read(text, "text")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"My corpus\n\n{ROW}\n", "line 1: no tabs in 'My corpus'.*a comment starts with #"),
+        ("1\tThe dog sleeps.\n2\tThe cat eats.\n", "line 1.*--input text"),
+        ("The\tDT\ndog\tNN\nran\tVBD\n", "line 1: 'DT' is not a universal tag"),
+        ("The/DT old/JJ dog/NN ran/VBD ./.", "'DT' is not a universal tag"),
+        ("The\tthe\tDET\ndog\tdog\tNOUN\nran\trun\tVERB\n", "line 1: expected a word and at most a tag"),
+        ("My corpus\n" + TAGGED, "line 1: expected a word and its tag"),
+        ("a\tThe dog sleeps.\nb\tThe cat eats.\n", "this is a table"),
+        ('{"words": ["Hi"]}\n', "this is JSON"),
+        ("<!DOCTYPE html>\n<p>Hi</p>", "HTML"),
+        ("{\\rtf1 Hi}", "RTF"),
+        ("( (S (NP (NNS Dogs)) (VP (VBP bark))))", "bracketed tree"),
+    ],
+    ids=range(11),
+)
+def test_other_structure_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+    assert read(text, "text")
+
+
+@pytest.mark.parametrize("format", [None, *FORMATS])
+def test_an_endless_line_is_refused_before_it_is_read(monkeypatch, format):
+    source = io.BytesIO(b"# sent_id = 1\n" + b"a " * 10_000_000)
+    source.close = lambda: None
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(source))
+    with pytest.raises(InputError, match="line 2: .*limit"):
+        list(read_blocks("-", format))
+    assert source.tell() < 5_000_000
+
+
+def test_tags_that_are_all_x_are_no_tags(read, inputs, monkeypatch):
+    path = inputs / "placeholder_tags.conllu"
+    text = path.read_text("utf-8")
+    assert read(text) == conllu(read_conllu(path)) == text.replace("X", "_")
+    assert words_of(read("The/X dog/X"), 3) == [["_", "_"]]
+    foreign = text.replace("X\t_\t_", "X\t_\tForeign=Yes")
+    assert read(foreign) == foreign
+    monkeypatch.setattr("xling_parser.treebank.conllu.BLOCK_WORDS", 1)
+    assert read(text * 3) == text.replace("X", "_") * 3
+    assert read(f"{ROW}\n\n{text}") == f"{ROW}\n\n{text}"

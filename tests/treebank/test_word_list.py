@@ -1,3 +1,4 @@
+import csv
 import io
 
 import pytest
@@ -93,6 +94,5 @@ def test_what_is_written_reads_back_and_holds_no_formula(read, words, example):
     write_word_list(file, listed, {"count": range(len(listed)), "example": [f"{example}\t\n"] * len(listed)})
     text = file.getvalue().decode()
     assert read(text) == words
-    assert not any(
-        cell.lstrip('"').startswith(tuple("=+-@")) for cell in text.replace("\n", "\t").split("\t")
-    )
+    cells = [cell for row in csv.reader(io.StringIO(text), delimiter="\t") for cell in row]
+    assert not any(cell.startswith(tuple("=+-@")) for cell in cells)

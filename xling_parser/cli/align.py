@@ -5,6 +5,7 @@ import sys
 
 from xling_parser.lexicon.matrix import write_matrix
 from xling_parser.lexicon.procrustes import DEFAULT_MAX_WORDS, align
+from xling_parser.treebank.writing import refuse_to_replace_input, refuse_to_replace_treebank
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    refuse_to_replace_input(arguments.output, [arguments.source, arguments.target, arguments.dictionary])
+    refuse_to_replace_treebank(arguments.output)
     alignment = align(
         arguments.source, arguments.target, dictionary=arguments.dictionary, max_words=arguments.max_words
     )

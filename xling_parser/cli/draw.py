@@ -9,6 +9,7 @@ from xling_parser.drawing.documents import FORMATS, document, format_of
 from xling_parser.drawing.selection import parse_numbers, read_trees
 from xling_parser.pictures.tree import DOUBT_THRESHOLD
 from xling_parser.treebank.files import STDIN, display_name, write_whole
+from xling_parser.treebank.writing import refuse_to_replace_input, refuse_to_replace_treebank
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    refuse_to_replace_input(arguments.output, [arguments.file, arguments.gold])
+    refuse_to_replace_treebank(arguments.output)
     trees = read_trees(
         arguments.file,
         gold=arguments.gold,

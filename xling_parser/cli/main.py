@@ -1,7 +1,9 @@
 """Choosing a command, and turning failures into messages and exit statuses."""
 
 import argparse
+import errno
 import gc
+import io
 import logging
 import os
 import signal
@@ -41,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    _speak_utf8()
+    _prepare_streams()
     try:
         for name, summary in COMMANDS.items():
             subparser = subparsers.add_parser(
@@ -55,13 +57,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has what it wanted. Python would complain again as it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        # The reader has what it wanted.
+        _drop_unwritten_output()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except InputError as error:
         return _fail(str(error), BAD_INPUT)
     except OSError as error:
+        if error.filename is None and _drop_unwritten_output():
+            cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+            return _fail(f"standard output: {cause}", BAD_INPUT)
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), BAD_INPUT)
     except UsageError as error:
         return _fail(str(error), WRONG_CALL)
@@ -80,7 +85,25 @@ def _missing_extra(command: str) -> str:
     return f"`xling {command}` needs the `{extra}` extra; in a clone of the project, run: {install}"
 
 
-def _speak_utf8() -> None:
+def _drop_unwritten_output() -> bool:
+    """Whether standard output takes no more. Python would then complain again as it flushes on exit."""
+    try:
+        sys.stdout.flush()
+        os.write(sys.stdout.fileno(), b"")
+    except io.UnsupportedOperation:
+        return False
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False
+
+
+def _prepare_streams() -> None:
+    """Speak UTF-8. With a stream closed, as by `>&-`, writing results fails and messages go nowhere."""
+    if sys.stdout is None:
+        sys.stdout = open(os.open(os.devnull, os.O_RDONLY), "w")  # noqa: SIM115 (open to the end)
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -93,6 +116,7 @@ def _fail(message: str, status: int) -> int:
 
 def run_process() -> None:
     """The console script."""
+    _prepare_streams()
     logger = logging.getLogger("xling_parser")
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)

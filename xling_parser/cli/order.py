@@ -2,8 +2,16 @@
 
 import argparse
 
-from xling_parser.cli.streams import add_input_arguments, open_output, progress_bar, read_files
+from xling_parser.cli.streams import (
+    add_input_arguments,
+    open_output,
+    progress_bar,
+    read_files,
+    refuse_to_replace,
+)
 from xling_parser.runtime.parser import load
+from xling_parser.treebank.files import STDIN
+from xling_parser.treebank.writing import refuse_to_replace_treebank
 from xling_parser.word_order.function_words import USUAL_RATES
 from xling_parser.word_order.profile import Profile, nearest_languages
 from xling_parser.word_order.slots import SLOTS
@@ -20,6 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    refuse_to_replace(arguments.output, arguments.files)
+    refuse_to_replace_treebank(arguments.output or STDIN)
     if len(arguments.files) == 1 and arguments.files[0].lower().endswith(".json"):
         profile = Profile.load(arguments.files[0])
     else:
@@ -30,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.output:
         with open_output(arguments.output) as output:
             output.write(profile.to_json().encode())
-    if arguments.output != "-":
+    if arguments.output != STDIN:
         _show(profile)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from xling_parser.treebank.columns import Column, read_column, write_columns
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import BLANK, UPOS_IDS, Field, universal_deprel
+from xling_parser.treebank.tags import BLANK, STANDARD_COLUMNS, UPOS_IDS, Field, universal_deprel
 
 NO_HEAD = -1
 _UNREADABLE = -2
@@ -29,6 +29,8 @@ class Block:
     lines: np.ndarray  # (word,) line numbers in the file
     offsets: np.ndarray  # (sentence + 1,) each sentence's first word
     spans: np.ndarray  # (sentence + 1,) each sentence's first byte
+    declared_columns: tuple[str, ...] = STANDARD_COLUMNS  # of a CoNLL-U Plus file; see `plus`
+    format: str = "conllu"  # of the file
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -76,7 +78,14 @@ class Block:
 
     def with_columns(self, columns: dict[int, Column]) -> "Block":
         text, cells, spans = write_columns(self.text, self.cells, self.spans, columns)
-        return Block(self.path, text, cells, self.lines, self.offsets, spans)
+        return replace(self, text=text, cells=cells, spans=spans)
+
+    def with_opening_comment(self, comment: str) -> "Block":
+        """The block with the line `# comment` before its first sentence."""
+        opening = np.frombuffer(f"# {comment}\n".encode(), np.uint8)
+        spans = np.concatenate([self.spans[:1], self.spans[1:] + len(opening)])
+        text = np.concatenate([opening, self.text])
+        return replace(self, text=text, cells=self.cells + len(opening), spans=spans)
 
     def part(self, start: int, stop: int) -> "Block":
         """The sentences from `start` up to `stop`."""

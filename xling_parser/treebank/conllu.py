@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from xling_parser.treebank import scanner
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath, display_name, read_chunks, to_utf8
+from xling_parser.treebank.placeholders import without_placeholder_tags
+from xling_parser.treebank.plus import ColumnReader
 
 # Blocks are cut by words, not bytes, so that neither layout nor old annotation moves the cuts.
 BLOCK_WORDS = 32_000
@@ -21,8 +24,8 @@ _QUOTED_CELL = re.compile(rb'(?<![^\t\n])"((?:[^"\t\n]|"")*)"(?=[\t\n])')
 
 
 def read_conllu(path: StrPath) -> Iterator[Block]:
-    """Read a CoNLL-U file, which may be `.xz` or `.gz`, or standard input for `-`."""
-    return scan_conllu(read_chunks(path), display_name(path))
+    """Read a CoNLL-U file, which may be compressed, or standard input for `-`."""
+    return without_placeholder_tags(scan_conllu(read_chunks(path), display_name(path)))
 
 
 def conllu_from_string(text: str, name: str = "the input") -> Iterator[Block]:
@@ -32,7 +35,8 @@ def conllu_from_string(text: str, name: str = "the input") -> Iterator[Block]:
 
 def scan_conllu(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
     """Cut runs of whole lines, as `files.read_chunks` yields them, into blocks."""
-    chunks = _without_spreadsheet_quotes(chunks)
+    reader = ColumnReader(name)
+    chunks = reader.standardize(_without_spreadsheet_quotes(chunks))
     data, line, wanted, is_last = b"", 1, _READ_AHEAD_BYTES, False
     while data or not is_last:
         parts, size = [data], len(data)
@@ -53,12 +57,11 @@ def scan_conllu(chunks: Iterable[bytes], name: str) -> Iterator[Block]:
             wanted = 2 * size
             continue
         if status != scanner.DONE:
-            raise InputError(
-                name, next_line, _cause(status, data[at : data.index(b"\n", at)].decode(), count)
-            )
+            raise _fault(name, data, at, next_line, status, count)
         if count:
             words, ends = slice(offsets[count]), slice(count + 1)
-            yield Block(name, text[: spans[count]], cells[words], lines[words], offsets[ends], spans[ends])
+            arrays = text[: spans[count]], cells[words], lines[words], offsets[ends], spans[ends]
+            yield Block(name, *arrays, declared_columns=reader.columns)
         elif spans[0]:
             raise InputError(name, line, "there are comments but no words")
         data, line = data[at:], next_line
@@ -73,10 +76,25 @@ def _without_spreadsheet_quotes(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield _QUOTED_CELL.sub(lambda cell: cell[1].replace(b'""', b'"'), chunk) if is_spreadsheet else chunk
 
 
+def _fault(name: str, data: bytes, at: int, line: int, status: int, due_id: int) -> InputError:
+    """The error for the row at `at`, or for the comments before it if they cut its sentence in two."""
+    if status == scanner.ID_OUT_OF_ORDER and due_id == 1:
+        above = data[:at].split(b"\n")[:-1]
+        comments = len(list(takewhile(lambda text: text.lstrip().startswith(b"#"), reversed(above))))
+        # Where `data` opens with the comments, the block before it has the row above them.
+        follows_a_row = above[-comments - 1].strip() if comments < len(above) else line - comments > 1
+        if comments and follows_a_row:
+            return InputError(
+                name, line - comments, "a comment stands inside a sentence; move it above word 1"
+            )
+    return InputError(name, line, _cause(status, data[at : data.index(b"\n", at)].decode(), due_id))
+
+
 def _cause(status: int, row: str, due_id: int) -> str:
     cells = row.split("\t")
     if status == scanner.COLUMN_COUNT and len(cells) == 1:
-        return f"no tabs in {row[:40]!r}; CoNLL-U has 10 columns separated by tabs, not spaces or commas"
+        advice = "not spaces or commas" if row.lstrip()[:1].isdecimal() else "and a comment starts with #"
+        return f"no tabs in {row[:40]!r}; CoNLL-U has 10 columns separated by tabs, {advice}"
     return {
         scanner.COLUMN_COUNT: f"expected 10 columns separated by tabs, found {len(cells)}",
         scanner.BAD_ID: f"the ID is {cells[0][:20]!r}; expected {due_id}, a range or an empty node",

@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import shutil
 import sys
 import zlib
@@ -19,8 +20,22 @@ from xling_parser.treebank.errors import InputError, UsageError
 
 StrPath = str | os.PathLike[str]
 STDIN = "-"
+CONLLU_NAME = re.compile(r"\.conll(up?)?(\.gz|\.xz|\.bz2)?$", re.IGNORECASE)
+NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
+# Far above any sentence that is within the limit on words.
+MAX_LINE_BYTES = 2_000_000
 _CHUNK_CHARACTERS = 1 << 20
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
+# What users take for text, by how such files begin.
+_OTHER_KINDS = {
+    rb"%PDF-\d": "this is a PDF document; save its text as plain text, in UTF-8",
+    rb"PK\x03\x04.{26}(\[Content_Types\]|mimetype|_rels/|docProps/|word/|xl/)|\xd0\xcf\x11\xe0": (
+        "this is a word processor's or spreadsheet's own format; save it as plain text, in UTF-8"
+    ),
+    rb"PK\x03\x04|PK\x05\x06": "this is a zip archive; unpack it, or save the document as plain text",
+    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar[\0 ][\0 0]": "this is an archive; unpack it first",
+    rb"\x1f\x8b|\xfd7zXZ|BZh\d1AY&SY": "this is compressed; unpack it, or name it .gz, .xz or .bz2 to match",
+}
 _MOST_LINKS = 40
 _WRITE_BITS = 0o222
 
@@ -30,37 +45,54 @@ def display_name(path: StrPath) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
-def read_chunks(path: StrPath) -> Iterator[bytes]:
+def read_chunks(path: StrPath, *, keep_undecodable: bool = False) -> Iterator[bytes]:
     """Yield a file as runs of whole lines: valid UTF-8, each line ended by LF. `-` is standard input."""
-    return whole_lines(read_pieces(path))
+    return whole_lines(read_pieces(path, keep_undecodable=keep_undecodable), display_name(path))
 
 
-def read_pieces(path: StrPath) -> Iterator[bytes]:
+def read_pieces(path: StrPath, *, keep_undecodable: bool = False) -> Iterator[bytes]:
     """As `read_chunks`, but cut anywhere: a whole corpus of raw text may be one line."""
+    name, line, is_first = display_name(path), 1, True
+    if path == STDIN and sys.stdin is None:
+        raise InputError(name, None, "it is closed; name a file")
     opener = _COMPRESSORS.get(Path(path).suffix.lower(), open)
-    line = 1
     with sys.stdin.buffer if path == STDIN else opener(path, "rb") as binary:
         # Escaping undecodable bytes defers the error to `to_utf8`, which knows the line.
         stream = io.TextIOWrapper(binary, encoding="utf-8-sig", errors="surrogateescape")
         try:
             while text := stream.read(_CHUNK_CHARACTERS):
-                yield to_utf8(text, display_name(path), line)
-                line += text.count("\n")
-        except (EOFError, lzma.LZMAError, gzip.BadGzipFile, zlib.error) as error:
-            raise InputError(path, None, f"the compressed file is damaged: {error}") from None
+                if is_first:
+                    _refuse_other_kinds(text[:300].encode(errors="surrogateescape"), name)
+                if keep_undecodable and "\0" not in text:
+                    yield text.encode(errors="surrogateescape")
+                else:
+                    yield to_utf8(text, name, line)
+                line, is_first = line + text.count("\n"), False
+        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
+            # The errors of gzip and bz2 are `OSError`s with no number.
+            cause = getattr(error, "strerror", None) or f"the compressed file is damaged: {error}"
+            raise InputError(name, None, cause) from None
 
 
-def whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Re-cut pieces at line ends, ending the last line if need be."""
-    held: list[bytes] = []
+def _refuse_other_kinds(opening: bytes, name: str) -> None:
+    for signature, cause in _OTHER_KINDS.items():
+        if re.match(signature, opening, re.DOTALL):
+            raise InputError(name, None, cause)
+
+
+def whole_lines(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Re-cut pieces at line ends, ending the last line if need be. An endless line is refused early."""
+    held, line = b"", 1
     for piece in pieces:
         lines, end, rest = piece.rpartition(b"\n")
+        if len(held) + (piece.index(end) if end else len(piece)) > MAX_LINE_BYTES:
+            raise InputError(name, line, f"the line passes the limit of {MAX_LINE_BYTES:,} bytes; split it")
         if end:
-            yield b"".join([*held, lines, end])
-            held = []
-        held.append(rest)
-    if any(held):
-        yield b"".join([*held, b"\n"])
+            yield b"".join([held, lines, end])
+            held, line = b"", line + piece.count(end)
+        held += rest
+    if held:
+        yield held + b"\n"
 
 
 def to_utf8(text: str, name: str, first_line: int = 1) -> bytes:
@@ -72,7 +104,7 @@ def to_utf8(text: str, name: str, first_line: int = 1) -> bytes:
         except UnicodeEncodeError as error:
             position = error.start
     line = first_line + text.count("\n", 0, position)
-    raise InputError(name, line, "this is not UTF-8 text; save the file as UTF-8")
+    raise InputError(name, line, NOT_UTF8)
 
 
 def read_lines(path: StrPath) -> Iterator[tuple[int, str]]:

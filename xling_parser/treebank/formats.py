@@ -1,23 +1,29 @@
-"""Reading a file as CoNLL-U, as tokens or as raw text, and telling which it is."""
+"""Reading a file in any of the input formats."""
 
-import io
-import re
+import logging
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
-from xling_parser.treebank import files
+from xling_parser.treebank import detection, files
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.conllu import scan_conllu
-from xling_parser.treebank.errors import UsageError
-from xling_parser.treebank.tags import UPOS_IDS
+from xling_parser.treebank.errors import InputError, UsageError
+from xling_parser.treebank.placeholders import without_placeholder_tags
+from xling_parser.treebank.tagged import blocks_of_tagged_lines, blocks_of_vertical
+from xling_parser.treebank.tokens import blocks_of_token_lines
 
-FORMATS = ("conllu", "tokens", "text")
+logger = logging.getLogger(__name__)
+
+FORMATS = ("conllu", "tokens", "text", "vertical", "tagged")
 # Makes blocks of raw text, from its pieces, the name of its file and the first `sent_id`.
 SplitText = Callable[[Iterable[bytes], str, int], Iterator[Block]]
 
-_CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
-_CONLLU_COMMENT = re.compile(r'"?#\s*(sent_id|text|global\.columns)\s*=')
-_ROW_START = re.compile(r'"?\d+([-.]\d+)?"? *([\t ,;])')
+_LINE_READERS = {
+    "tokens": blocks_of_token_lines,
+    "vertical": blocks_of_vertical,
+    "tagged": blocks_of_tagged_lines,
+}
 
 
 def read_blocks(
@@ -26,42 +32,38 @@ def read_blocks(
     """
     Read a file, or standard input for `-`, in one of `FORMATS`.
 
-    With no format, it is CoNLL-U if its name or its first lines say so, and raw text otherwise.
-    Sentences of tokens and of raw text get `sent_id`s from `first_id` on.
+    With no format, its name and its first lines tell. Sentences that do not come as CoNLL-U get
+    `sent_id`s from `first_id` on.
     """
     if format is not None and format not in FORMATS:
         raise UsageError(f"the input format is {format!r}; expected one of {', '.join(FORMATS)}")
-    return _read_blocks(path, format, first_id, split_text)
+    return without_placeholder_tags(_read_blocks(path, format, first_id, split_text))
 
 
 def _read_blocks(
     path: files.StrPath, format: str | None, first_id: int, split_text: SplitText
 ) -> Iterator[Block]:
     name, pieces = files.display_name(path), files.read_pieces(path)
-    if format is None:
-        # A pipe cannot be opened again, so what was looked at is put back.
-        opening = next(pieces, b"")
-        pieces = chain([opening], pieces)
-        format = "conllu" if _CONLLU_NAME.search(name) or _looks_like_conllu(opening) else "text"
+    # A pipe cannot be opened again, so what was looked at is put back.
+    opening = next(pieces, b"")
+    pieces = chain([opening], pieces)
+    is_guess = format is None and not files.CONLLU_NAME.search(name)
+    format = detection.detect_format(opening, name) if is_guess else format or "conllu"
+    if format == "tokens" and detection.has_joined_tags(opening):
+        format = "tagged"
     if format == "conllu":
-        yield from scan_conllu(files.whole_lines(pieces), name)
-    elif format == "tokens":
-        from xling_parser.treebank.tokens import blocks_of_token_lines
-
-        yield from blocks_of_token_lines(files.whole_lines(pieces), name, first_id)
+        blocks = scan_conllu(files.whole_lines(pieces, name), name)
+    elif format == "text":
+        blocks = split_text(pieces, name, first_id)
     else:
-        yield from split_text(pieces, name, first_id)
-
-
-def _looks_like_conllu(opening: bytes) -> bool:
-    """True also for a broken row, which should get CoNLL-U's error and not be parsed as prose."""
-    for raw in io.BytesIO(opening):
-        line = raw.decode().strip("\ufeff \t\n")
-        if _CONLLU_COMMENT.match(line):
-            return True
-        if line and not line.startswith(("#", '"#')):
-            start = _ROW_START.match(line)
-            cells = re.findall(r'[^\s,;"]+', line[:1000])
-            is_row = start and (start[2] == "\t" or any(cell in UPOS_IDS for cell in cells[2:5]))
-            return bool(is_row) or line.count("\t") == 9
-    return False
+        blocks = _LINE_READERS[format](files.whole_lines(pieces, name), name, first_id)
+    if is_guess and format == "vertical":
+        logger.info("%s is read as one word a line; %s", name, detection.IF_PROSE)
+    try:
+        for block in blocks:
+            yield replace(block, format=format)
+    except InputError as error:
+        if not is_guess or format == "text":
+            raise
+        cause = f"{error.cause} (it was read as {format}; {detection.IF_PROSE})"
+        raise InputError(error.path, error.line, cause) from None

@@ -9,6 +9,7 @@ class Field(IntEnum):
     ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
 
 
+STANDARD_COLUMNS = tuple(field.name for field in Field)
 BLANK = "_"
 ROOT_DEPREL = "root"
 

@@ -36,7 +36,7 @@ _FORMULA = re.compile(r"'*[=+\-@]")
 _FORMULA_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|DIV/0!|ERROR!)|Err:5\d\d")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _ENDS_IN_A_TAG = re.compile(rf"[ ,;/]({'|'.join(UPOS[1:-1])})$")
-_FEATURE = re.compile(r"[^=|\s]+=[^=|\s]+")
+_FEATURE = re.compile(r"[A-Za-z][\w\[\]]+=\w[^=|\s]*")
 
 
 def read_word_list(path: StrPath) -> list[ListedWord]:

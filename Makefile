@@ -5,10 +5,11 @@ PLUGIN := --include-package xling_parser
 GPU := $(shell command -v nvidia-smi)
 # Without a GPU, take the CPU build of torch: from PIP_FIND_LINKS if it is there, else from PyTorch's own index.
 CPU_TORCH := $(if $(GPU),,$(if $(filter Linux,$(shell uname)),yes))
-CPU_FLAGS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS) -c constraints-cpu.txt,--torch-backend cpu)
+CPU_FLAGS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS) -c $(CURDIR)/constraints-cpu.txt,--torch-backend cpu)
+ALLENNLP := allennlp==2.10.1
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -e ".[train,test]"
 
-.PHONY: install demo test lint wheel-check
+.PHONY: install demo test lint wheel-check train-check
 
 install: $(VENV)/installed
 
@@ -16,6 +17,7 @@ $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet uv
 	$(if $(CPU_TORCH),$(INSTALL) $(CPU_FLAGS) ||) $(INSTALL)
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps $(ALLENNLP)
 	touch $@
 
 demo: install
@@ -51,14 +53,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Build the wheel, install it away from the checkout, and parse: tags offline, then raw text, which
-# meets the newest releases of the backbone's libraries.
+# Install the wheel away from the checkout, where it meets the newest releases of its libraries.
 wheel-check: install
-	set -e; place=$$(mktemp -d); trap 'rm -rf "$$place" build' EXIT; \
-	$(BIN)/uv build --quiet --wheel --out-dir "$$place"; \
-	$(PYTHON) -m venv "$$place/venv"; cp examples/ja.conllu "$$place"; \
-	(cd "$$place"; venv/bin/pip install --quiet ./*.whl; \
-	 HF_HUB_OFFLINE=1 venv/bin/xling parse ja.conllu -o parsed.conllu; \
-	 venv/bin/xling score ja.conllu parsed.conllu --json > /dev/null; \
-	 echo "Le chat dort sur le lit." | venv/bin/xling parse | grep -q nsubj; \
-	 if venv/bin/xling export none -o none 2> message; then exit 1; fi; grep -q 'train.*extra' message)
+	PYTHON=$(PYTHON) UV=$(abspath $(BIN))/uv TORCH_FLAGS="$(if $(CPU_TORCH),$(CPU_FLAGS))" .ci/check-wheel
+
+# Install for training with pip alone, from the last commit. It takes several GB, so CI leaves it out.
+train-check:
+	PYTHON=$(PYTHON) ALLENNLP=$(ALLENNLP) .ci/check-training

@@ -69,7 +69,7 @@ def find_documents(paths: Sequence[StrPath], *, leave_out: StrPath | None = None
     roots = [Path(os.path.abspath(path)) for path in paths]
     top = Path(os.path.commonpath([root if root.is_dir() else root.parent for root in roots]))
     seen = set() if leave_out is None else {os.path.realpath(leave_out)}
-    files = [file for path in map(os.fspath, paths) for file in _walk(path, seen)]
+    files = [file for path in paths for file in _walk(os.fspath(path), seen)]
     return [Document(file, Path(os.path.abspath(file)).relative_to(top)) for file in files]
 
 

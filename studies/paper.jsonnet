@@ -46,7 +46,7 @@ local fused_lstm = {
   twin_overrides: epochs(3) { model: { word_swaps: null } },
 
   models: [
-    model('selfatt_graph') + swapping,
+    model('selfatt_graph') { baseline: 'rnn_graph' } + swapping,
     model('rnn_graph') + swapping,
     model('selfatt_stack') + swapping,
     model('rnn_stack') + swapping,
@@ -59,9 +59,9 @@ local fused_lstm = {
     + { baseline: 'rnn_backbone' },
     model('rnn_backbone', 'rnn_graph', 'RNN-Graph, backbone') + over_backbone + { baseline: 'rnn_graph' },
     model('paper_size', 'selfatt_graph', 'SelfAtt-Graph, paper size') + at_paper_size + swapping
-    + { baseline: 'rnn_paper_size' },
+    + { stands_for: 'selfatt_graph', baseline: 'rnn_paper_size' },
     model('rnn_paper_size', 'rnn_graph', 'RNN-Graph, paper size') + at_paper_size + swapping
-    + { baseline: 'rnn_graph', overrides+: { model+: { encoder: fused_lstm } } },
+    + { stands_for: 'rnn_graph', baseline: 'rnn_graph', overrides+: { model+: { encoder: fused_lstm } } },
   ],
 
   transfer_model: model('transfer', 'selfatt_graph', 'SelfAtt-Graph, tags only') {

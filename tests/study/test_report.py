@@ -1,7 +1,9 @@
 """The report, on results made by damaging gold trees at known rates."""
 
 import csv
+import json
 import lzma
+import re
 import zlib
 from types import SimpleNamespace
 
@@ -10,13 +12,13 @@ import pytest
 
 from xling_parser.scoring.attachment import Tally
 from xling_parser.scoring.bootstrap import Difference
-from xling_parser.study import claims, published
+from xling_parser.study import claims, published, summaries
 from xling_parser.study.comparison import LAS, Comparison
 from xling_parser.study.corpora import find_treebanks
 from xling_parser.study.evidence import Evidence
 from xling_parser.study.figures import Figure
-from xling_parser.study.plan import load_study
-from xling_parser.study.results import Result, count_outcomes, save_result
+from xling_parser.study.plan import Kind, load_study
+from xling_parser.study.results import Result, Training, count_outcomes, load_result, save_result
 from xling_parser.study.statistics import correlation
 from xling_parser.study.tables import Table
 from xling_parser.treebank.conllu import read_conllu
@@ -34,12 +36,11 @@ def finish(workshop, rates, data="same"):
     for cell in study.select(list(rates)):
         random, counts = np.random.default_rng(zlib.crc32(cell.name.encode())), {}
         for treebank in treebanks:
-            if cell.kind != "twin" or treebank.language in study.tag_only:
+            if cell.kind != Kind.TAG_ONLY or treebank.language in study.tag_only_languages:
                 blocks = read_conllu(treebank.splits["test"].path)
                 pairs = ((block, damaged(block, rates[cell.name], random)) for block in blocks)
                 counts[treebank.name] = count_outcomes(treebank, pairs)
-        training = dict.fromkeys(("wall_seconds", "cpu_seconds", "threads", "attempts"), 1)
-        training |= {"config": cell.model.fingerprint, "data": data, "device": "cpu"}
+        training = Training(config=cell.model.fingerprint, data=data)
         save_result(workshop.results, cell, Result(training, counts))
     return Evidence(study, workshop.results)
 
@@ -63,15 +64,15 @@ def test_counts_agree_with_the_scorer_and_hold_no_text(workshop):
     parsed, tally = damaged(block, 0.3, np.random.default_rng(0)), Tally()
     tally.add(block, parsed.heads, parsed.deprels)
     counts, totals = count_outcomes(treebank, [(block, parsed)]), tally.totals[0].tolist()
-    assert np.sum(counts["sentences"], axis=1).tolist() == totals
-    assert np.sum(counts["lengths"], axis=0).tolist() == totals
-    assert np.sum(list(counts["types"].values()), axis=(0, 1)).tolist() == totals
-    assert counts["types"]["DET-NOUN-det"][1] == [0, 0, 0]
+    assert np.sum(counts.sentences, axis=1).tolist() == totals
+    assert np.sum(counts.lengths, axis=0).tolist() == totals
+    assert np.sum(list(counts.types.values()), axis=(0, 1)).tolist() == totals
+    assert counts.types["DET-NOUN-det"][1] == [0, 0, 0]
     assert max((word.form for word in block.sentence(0).words), key=len) not in str(counts)
 
 
 def test_lengths_fall_into_the_papers_bins(workshop):
-    comparison = Comparison(finish(workshop, {"rnn_graph.1": 0}), ["rnn_graph"])
+    comparison = Comparison.of_rows(finish(workshop, {"rnn_graph.1": 0}), ["rnn_graph"])
     [block] = read_conllu(workshop.folder / "ud/UD_English-Toy/en_toy-ud-test.conllu.xz")
     words = [word for sentence in block for word in sentence.words if word.upos not in ("PUNCT", "SYM")]
     lengths = [max(-3, min(3, word.id - word.head)) for word in words if word.head]
@@ -99,16 +100,16 @@ def test_a_verdict_needs_the_interval_and_the_seeds(low, by_seed, verdict):
     assert claims.Finding("", "", 1, None, 2, Difference(2, low, 3, 0.01), by_seed).verdict == verdict
 
 
-def test_twins_are_used_for_every_model_or_for_none(workshop):
+def test_tag_only_models_are_used_for_every_model_or_for_none(workshop):
     names = ["selfatt_graph", "rnn_graph"]
-    pair = Comparison(
+    pair = Comparison.of_rows(
         finish(workshop, {"selfatt_graph.1": 1, "rnn_graph.1": 1, "selfatt_graph.tags.1": 0}), names
     )
     assert las(pair, "selfatt_graph", "ja") == 0
     assert "lexicalised" in pair.conditions
-    pair = Comparison(finish(workshop, {"rnn_graph.tags.1": 0, "rnn_graph.2": 0.5}), names)
+    pair = Comparison.of_rows(finish(workshop, {"rnn_graph.tags.1": 0, "rnn_graph.2": 0.5}), names)
     assert [las(pair, name, code) for name in names for code in ("ja", "fr")] == [100, 0, 100, 0]
-    assert "until their twins are run: rnn_graph.2" in pair.conditions
+    assert "until their tag-only cells are run: rnn_graph.2" in pair.conditions
 
 
 def test_a_treebank_that_one_cell_lacks_is_left_out_for_all(workshop):
@@ -156,6 +157,8 @@ def test_the_page_is_whole_and_escaped(workshop, xling):
     page = (report / "index.html").read_text("utf-8")
     assert "6 of the 10 cells" in page
     assert "<b>" not in page
+    assert page.index("main claim") < page.index("<nav>") < page.index("<img")
+    assert re.findall('href="#(.*?)"', page) == re.findall('<h2 id="(.*?)"', page) != []
     assert page.count("src=") == page.count('src="data:') == len(list(report.glob("figures/*.pdf")))
     assert {"gains", "encoders", "type-DET-NOUN-det", "adjacent"} <= {
         path.stem for path in report.glob("*/*.svg")
@@ -173,6 +176,55 @@ def test_no_readable_result_is_bad_input(workshop, xling, content):
     status, _, messages = xling(*workshop.call("report"))
     assert status == 1
     assert str(workshop.results) in messages
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [("sentences", [[1], [1], []], "differ in length"), ("lengths", [], "size"), ("language", 1, "language")],
+)
+def test_a_damaged_result_is_named(workshop, xling, field, value, message):
+    finish(workshop, {"rnn_graph.1": 0})
+    path = workshop.results / "rnn_graph.1.json.xz"
+    document = json.loads(lzma.decompress(path.read_bytes()))
+    document["treebanks"]["UD_French-Toy"][field] = value
+    path.write_bytes(lzma.compress(json.dumps(document).encode()))
+    status, _, messages = xling(*workshop.call("report"))
+    assert status == 1
+    assert str(path) in messages
+    assert message in messages
+
+
+def test_a_released_result_opens_whole(project, tmp_path):
+    folder = project / "studies" / "paper-results"
+    [cell] = load_study(project / "studies" / "paper.jsonnet").select(["rnn_graph.tags.1"])
+    save_result(tmp_path, cell, load_result(folder, cell))
+    stored, rewritten = (
+        json.loads(lzma.decompress((place / f"{cell.name}.json.xz").read_bytes()))
+        for place in (folder, tmp_path)
+    )
+    assert rewritten == stored
+
+
+def test_verdicts_rest_on_the_row_that_stands_for_a_model(workshop):
+    models = [workshop.model(name) for name in published.FOUR_MODELS]
+    models += [workshop.model("signed", "ablations/signed")]
+    workshop.write([*models, workshop.model("longer", "selfatt_graph", stands_for="selfatt_graph")])
+    evidence = finish(
+        workshop, {"selfatt_graph.1": 0.5, "longer.1": 0.1, "rnn_graph.1": 0.3, "signed.1": 0.3}
+    )
+    findings = claims.paper_findings(evidence)
+    outcomes = {finding.claim: finding.outcome for finding in findings}
+    assert outcomes["SelfAtt-Graph beats RNN-Graph"] == "holds"
+    assert outcomes["Undirected relative positions beat SelfAtt-Relative+Dir"] == "reversed"
+    *_, table = summaries.summary(evidence, findings)
+    assert [row[2] for row in table.rows] == ["longer", "rnn_graph"]
+
+
+def test_a_page_states_a_constant_column_once():
+    table = Table("t", "Scores.", ["Model", "Seeds", "LAS"], [["a", 3, 1.0], ["b", 3, 2.0]])
+    assert "In every row: Seeds 3." in table.to_html()
+    assert table.to_html().count("<td") == 4
+    assert table.to_tsv() == "Model\tSeeds\tLAS\na\t3\t1.00\nb\t3\t2.00\n"
 
 
 def test_tables_escape_their_text():

@@ -63,11 +63,11 @@ def test_a_miniature_study_from_training_to_report(workshop, xling):
         assert (workshop.folder / "work" / "report" / name).stat().st_size
     result = first_result(workshop)
     assert len(result.treebanks) == 6
-    assert result.training["cpu_seconds"] > 0
-    assert result.training["threads"] == 1
+    assert result.training.cpu_seconds > 0
+    assert result.training.threads == 1
 
 
-def test_a_twin_reads_tags_alone_and_scores_its_own_languages(workshop, xling):
+def test_a_tag_only_model_reads_tags_alone_and_scores_its_own_languages(workshop, xling):
     workshop.write([workshop.model("rnn_graph", overrides=brief())], tag_only=["ja"])
     assert run(workshop, xling, "rnn_graph.tags.1")[0] == 0
     assert states(workshop, xling) == ["to do", "done"]
@@ -96,7 +96,7 @@ def test_an_interrupted_cell_goes_on_from_its_checkpoint(workshop, xling, monkey
     (workshop.folder / "ud").rename(workshop.folder / "moved")
     workshop.path.write_text(workshop.path.read_text().replace('"ud"', '"moved"'))
     assert run(workshop, xling, 1)[0] == 0
-    assert first_result(workshop).training["attempts"] == 2
+    assert first_result(workshop).training.attempts == 2
 
     workshop.add("de", "German", "test", "fr", folder="moved")
     assert states(workshop, xling) == ["trained"]

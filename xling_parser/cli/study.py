@@ -9,6 +9,7 @@ from xling_parser.study.corpora import rank_sources
 from xling_parser.study.plan import load_study
 from xling_parser.study.report import write_report
 from xling_parser.study.runner import Runner
+from xling_parser.treebank.errors import UsageError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _runner(arguments: argparse.Namespace) -> Runner:
     if not (root := arguments.treebanks or os.environ.get("XLING_TREEBANKS")):
-        raise ValueError("name the folder of treebanks with --treebanks or XLING_TREEBANKS")
+        raise UsageError("name the folder of treebanks with --treebanks or XLING_TREEBANKS")
     return Runner(load_study(arguments.study), Path(root), arguments.work, arguments.results)
 
 

@@ -64,7 +64,7 @@ def differences(principal: Comparison) -> Iterator[Item]:
     series = {f"{labels[first]} - {label}, LAS": values for label, values in margins.items()}
     series |= {f"{part} gain": values for part, values in gains.items()}
     if margins:
-        caption = f"How far {labels[first]} leads each model, with 95% intervals. {principal.conditions}"
+        caption = f"How far {labels[first]} leads each model, with 95% intervals."
         drawing = by_distance(evidence, f"Lead of {labels[first]} in LAS", margins, zero=True)
         yield Figure("differences", caption, drawing)
         header = [column for name in series for column in (name, "Low", "High")]
@@ -126,7 +126,7 @@ def _against_share(
             ticks,
             f"Language, and its share of {x_label}",
             panels,
-            principal.labels.values(),
+            principal.evidence.study.labels,
             zero=bool(gains),
         ),
     )
@@ -167,7 +167,7 @@ def lengths(principal: Comparison) -> Iterator[Item]:
         LENGTH_BINS,
         "Position of the dependent minus that of its head",
         {_SCORE: series},
-        principal.labels.values(),
+        principal.evidence.study.labels,
     )
     yield Figure(
         "lengths", "Scores by the length and direction of the gold arc: means over languages.", drawing

@@ -44,16 +44,30 @@ class Finding(NamedTuple):
     tag_only_origin: str = ""
 
     @property
-    def verdict(self) -> str:
+    def outcome(self) -> str:
+        """What the interval says."""
         if self.difference is None:
             return "too little data" if self.seeds else "not run"
-        found = int(self.difference.low > 0) - int(self.difference.high < 0)
-        if not found:
+        if not self._found_sign:
             return "undecided"
-        verdict = {1: "holds", -1: "reversed", 0: "better" if found > 0 else "worse"}[found * self.sign]
-        if self.seeds > 1 and any(value * found <= 0 for value in self.by_seed):
-            return f"{verdict}, but not for every seed"
-        return verdict + ", on one seed" * (self.seeds == 1)
+        if not self.sign:
+            return "better" if self._found_sign > 0 else "worse"
+        return "holds" if self._found_sign == self.sign else "reversed"
+
+    @property
+    def verdict(self) -> str:
+        """The outcome, with any doubt that the seeds leave."""
+        if self._found_sign and self.seeds == 1:
+            return f"{self.outcome}, on one seed"
+        if self._found_sign and any(value * self._found_sign <= 0 for value in self.by_seed):
+            return f"{self.outcome}, but not for every seed"
+        return self.outcome
+
+    @property
+    def _found_sign(self) -> int:
+        if self.difference is None:
+            return 0
+        return int(self.difference.low > 0) - int(self.difference.high < 0)
 
 
 def las_gain(scores: Scores, better: str, worse: str) -> np.ndarray:
@@ -66,7 +80,9 @@ def loss_abroad(scores: Scores, name: str) -> np.ndarray:
 
 
 def paper_findings(evidence: Evidence) -> list[Finding]:
-    four, encoders = Comparison(evidence, published.FOUR_MODELS), Comparison(evidence, published.ENCODERS)
+    """Claims on encoders rest on the rows of those names, which are trained alike, and on no stand-in."""
+    four = Comparison(evidence, evidence.study.paper_models)
+    encoders = Comparison.of_rows(evidence, published.ENCODERS)
     return [*_on_models(four), *_on_encoders(encoders), *_on_arcs(four), *_on_transfer(Transfer(evidence))]
 
 
@@ -74,7 +90,7 @@ def baseline_findings(evidence: Evidence) -> Iterator[Finding]:
     """Each model that names a baseline, against it."""
     for model in evidence.study.models:
         if model.baseline:
-            pair = Comparison(evidence, [model.name, model.baseline])
+            pair = Comparison.of_rows(evidence, [model.name, model.baseline])
             claim = f"{model.label} against {pair.labels[model.baseline]}"
             for where in _RANGES:
                 yield _beats(pair, claim, model.name, model.baseline, where, 0, None)
@@ -90,7 +106,7 @@ def _on_models(four: Comparison) -> Iterator[Finding]:
         claim = f"{published.LABELS[best]} beats {published.LABELS[other]}"
         yield _beats(four, claim, best, other, "all", 1, float(las_gain(paper, best, other).mean()))
     for part in PARTS:
-        gain, absent = partial(order_free_gain, part=part), bool(four.absent)
+        gain, absent = partial(order_free_gain, part=part), not four.has_four_models
         for where, sign, outcome in (("near", -1, "loses near"), ("far", 1, "wins far from")):
             claim = f"An order-free {part} {outcome} the source"
             figure = float(gain(paper)[_within(distances, where)].mean())
@@ -107,8 +123,10 @@ def _on_encoders(encoders: Comparison) -> Iterator[Finding]:
     best, *others = published.ENCODERS
     paper = {name: float(row["avg_las"]) for name, row in published.table("encoders").items()}
     for other in others:
-        claim = f"Undirected relative positions beat {published.LABELS[other]}"
-        yield _beats(encoders, claim, best, other, "all", 1, paper[best] - paper[other])
+        # The lead over RNN-Graph is the first claim of all.
+        if other not in published.FOUR_MODELS:
+            claim = f"Undirected relative positions beat {published.LABELS[other]}"
+            yield _beats(encoders, claim, best, other, "all", 1, paper[best] - paper[other])
     yield _beats(
         encoders, "Direction in the positions helps near the source", "signed", best, "near", 1, None
     )
@@ -119,10 +137,10 @@ def _on_arcs(four: Comparison) -> Iterator[Finding]:
     def finding(
         claim: str, statistic: str, needs_all: bool, test: Callable[[], Difference | None]
     ) -> Finding:
-        if four.absent if needs_all else best not in four.names:
+        if not (four.has_four_models if needs_all else four.has(best)):
             return Finding(claim, statistic, 1, None, 0)
         seeds = four.seed_count if needs_all else len(four.runs[best])
-        return Finding(claim, statistic, 1, None, seeds, test(), (), four.tag_only_origin)
+        return Finding(claim, statistic, 1, None, seeds, test())
 
     def gain_with_reversal(arc_type: str, part: str) -> Difference | None:
         shares, scores = four.type_breakdown(arc_type)
@@ -171,7 +189,7 @@ def _beats(
     comparison: Comparison, claim: str, better: str, worse: str, where: str, sign: int, paper: float | None
 ) -> Finding:
     finding = Finding(claim, f"LAS, {where} languages", sign, paper, 0)
-    if {better, worse} & set(comparison.absent):
+    if not comparison.has(better, worse):
         return finding
     return _mean_gain(
         finding, comparison, (better, worse), partial(las_gain, better=better, worse=worse), where
@@ -194,8 +212,8 @@ def _mean_gain(
 
 
 def _with_distance(four: Comparison, claim: str, names: tuple[str, ...], gain: Gain, paper: float) -> Finding:
-    if set(names) & set(four.absent):
+    if not four.has(*names):
         return Finding(claim, "correlation", 1, paper, 0)
     seeds = min(len(four.runs[name]) for name in names)
     difference = correlation(four.evidence.distances, gain(four.scores))
-    return Finding(claim, "correlation", 1, paper, seeds, difference, (), four.tag_only_origin)
+    return Finding(claim, "correlation", 1, paper, seeds, difference)

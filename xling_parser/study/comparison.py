@@ -8,6 +8,7 @@ import numpy as np
 
 from xling_parser.study import published
 from xling_parser.study.evidence import Evidence, Pooled
+from xling_parser.study.plan import Kind, Model
 from xling_parser.study.results import LONGEST_ARC, Counts
 from xling_parser.word_order.distance import distance
 
@@ -43,35 +44,42 @@ def mean_of_known(values: np.ndarray) -> np.ndarray:
 
 class Comparison:
     """
-    Those of `names` that have a finished seed, each averaged over its seeds.
+    Those of `models` that have a finished seed, each averaged over its seeds, under the names given here.
 
-    The tag-only languages come from twins once every model here has one, and otherwise for none of them.
+    The tag-only languages are scored with tag-only models once each model has one, and till then with none.
     """
 
-    def __init__(self, evidence: Evidence, names: Sequence[str]) -> None:
+    def __init__(self, evidence: Evidence, models: Mapping[str, Model]) -> None:
         self.evidence, self.languages, study = evidence, evidence.languages, evidence.study
-        self.labels = {model.name: model.label for model in study.models}
-        main, twins = (
-            {
-                name: {
-                    c.seed: evidence.pooled.get(c.name, {})
-                    for c in evidence.finished(kind)
-                    if c.model.name == name
-                }
-                for name in names
-            }
-            for kind in ("main", "twin")
-        )
-        self.names = [name for name in names if main[name] and self.languages]
-        self.absent = [name for name in names if name not in self.names]
-        self.tag_only = [language.code for language in self.languages if language.code in study.tag_only]
-        self._twinned = [name for name in self.names if name in study.twins and self.tag_only]
-        self.uses_twins = all(main[name].keys() & twins[name].keys() for name in self._twinned)
-        self.runs: dict[str, dict[int, dict[str, Pooled]]] = {name: main[name] for name in self.names}
-        self._waiting = []
-        for name in self._twinned if self.uses_twins else []:
-            self._waiting += [f"{name}.{seed}" for seed in main[name] if seed not in twins[name]]
-            self.runs[name] = {s: run | twins[name][s] for s, run in main[name].items() if s in twins[name]}
+        self.models = models
+        self.labels = {name: model.label for name, model in models.items()}
+        main = {name: evidence.runs(model, Kind.MAIN) for name, model in models.items()}
+        self.names = [name for name in models if main[name] and self.languages]
+        self.runs = {name: main[name] for name in self.names}
+        self.tag_only_languages = [one.code for one in self.languages if one.code in study.tag_only_languages]
+        tag_only = {
+            name: evidence.runs(models[name], Kind.TAG_ONLY)
+            for name in self.names
+            if models[name].name in study.tag_only_models and self.tag_only_languages
+        }
+        self._needs_tag_only_models = bool(tag_only)
+        self._has_tag_only_models = all(main[name].keys() & runs.keys() for name, runs in tag_only.items())
+        self._waiting_cells = []
+        if self._has_tag_only_models:
+            for name, runs in tag_only.items():
+                self._waiting_cells += [
+                    f"{models[name].name}.{seed}" for seed in main[name] if seed not in runs
+                ]
+                self.runs[name] = {seed: run | runs[seed] for seed, run in main[name].items() if seed in runs}
+
+    @classmethod
+    def of_rows(cls, evidence: Evidence, names: Sequence[str]) -> "Comparison":
+        """The study's models that have these names."""
+        models = {model.name: model for model in evidence.study.models}
+        return cls(evidence, {name: models[name] for name in names if name in models})
+
+    def has(self, *names: str) -> bool:
+        return set(names) <= set(self.names)
 
     @cached_property
     def by_seed(self) -> dict[str, dict[int, np.ndarray]]:
@@ -100,35 +108,40 @@ class Comparison:
 
     @property
     def has_four_models(self) -> bool:
-        return set(published.FOUR_MODELS) <= set(self.names)
+        return self.has(*published.FOUR_MODELS)
 
     @property
     def tag_only_origin(self) -> str:
         """Which models the tag-only languages are scored with."""
-        if not self._twinned:
-            return "the model itself" if self.tag_only else ""
-        return "tag-only twins" if self.uses_twins else "lexicalised models, until twins are run"
+        if not self._needs_tag_only_models:
+            return "the model itself" if self.tag_only_languages else ""
+        if self._has_tag_only_models:
+            return "tag-only models"
+        return "lexicalised models, until tag-only ones are run"
 
     @property
     def conditions(self) -> str:
-        seeds = "; ".join(f"{self.labels[name]} {len(runs)}" for name, runs in self.runs.items())
-        sentences = [f"Seeds: {seeds}."]
-        if self._twinned:
-            sentences.append(f"{' and '.join(self.tag_only)}: from {self.tag_only_origin}.")
-        if self._waiting:
-            sentences.append(f"Left out until their twins are run: {', '.join(self._waiting)}.")
-        if absent := [self.labels[name] for name in self.absent if name in self.labels]:
+        """What a reader must know besides the number of seeds. It may be empty."""
+        sentences = []
+        if self._needs_tag_only_models:
+            codes = " and ".join(self.tag_only_languages)
+            sentences.append(f"The scores on {codes} come from {self.tag_only_origin}.")
+        if self._waiting_cells:
+            sentences.append(
+                f"Left out until their tag-only cells are run: {', '.join(self._waiting_cells)}."
+            )
+        if absent := [label for name, label in self.labels.items() if name not in self.names]:
             sentences.append(f"Not run: {'; '.join(absent)}.")
         return " ".join(sentences)
 
     def by_type(self, arc_type: str) -> dict[str, np.ndarray]:
         """Shape of each: (language, side, outcome), with dependents before their head first."""
-        return self._outcomes(lambda counts: counts["types"].get(arc_type, [[0] * 3] * 2))
+        return self._outcomes(lambda counts: counts.types.get(arc_type, [[0] * 3] * 2))
 
     def by_length(self) -> dict[str, np.ndarray]:
         """Shape of each: (language, bin, outcome), by `LENGTH_BINS`. Roots have no length."""
         starts = [0, *range(LONGEST_ARC - 2, LONGEST_ARC + 4)]
-        return self._outcomes(lambda counts: np.delete(np.add.reduceat(counts["lengths"], starts), 3, axis=0))
+        return self._outcomes(lambda counts: np.delete(np.add.reduceat(counts.lengths, starts), 3, axis=0))
 
     def _outcomes(self, select: Callable[[Counts], Any]) -> dict[str, np.ndarray]:
         def pool(run: dict[str, Pooled]) -> list[np.ndarray]:
@@ -159,7 +172,7 @@ class Transfer:
     """`scores` and `distances` have shape (source, target); `abroad` is false where the two are the same."""
 
     def __init__(self, evidence: Evidence) -> None:
-        self.targets, cells = evidence.transfer_languages, evidence.finished("transfer")
+        self.targets, cells = evidence.transfer_languages, evidence.finished(Kind.TRANSFER)
         runs = {t.code: [evidence.pooled[c.name] for c in cells if c.source == t.code] for t in self.targets}
         self.sources = [language for language in self.targets if runs[language.code]]
         self.seeds = [len(runs[source.code]) for source in self.sources]

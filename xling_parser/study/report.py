@@ -7,24 +7,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from xling_parser.study import analyses, published, summaries
-from xling_parser.study.claims import OBJECTS, REVERSIBLE_TYPES
+from xling_parser.study.claims import OBJECTS, REVERSIBLE_TYPES, paper_findings
 from xling_parser.study.comparison import Comparison
 from xling_parser.study.evidence import Evidence
 from xling_parser.study.plan import Study
 from xling_parser.study.summaries import Item
 from xling_parser.study.tables import Table
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
+from xling_parser.treebank.files import write_whole
 from xling_parser.treebank.tags import UPOS
 
 _TAG = "|".join(UPOS[1:])
 _ARC_TYPE = re.compile(rf"({_TAG})-({_TAG}|ROOT)-[a-z]+")
+_NOT_RUN = "The cells that this needs have not been run."
 
 
 def write_report(study: Study, results: Path, folder: Path, arc_types: Sequence[str] = ()) -> Path:
     """Write what the finished cells allow, with `arc_types` besides the paper's. Return the page's path."""
     for arc_type in arc_types:
         if not _ARC_TYPE.fullmatch(arc_type):
-            raise ValueError(
+            raise UsageError(
                 f"the type is {arc_type!r}; expected DEPENDENT-HEAD-label, such as ADP-NOUN-case"
             )
     evidence = Evidence(study, results)
@@ -32,13 +34,10 @@ def write_report(study: Study, results: Path, folder: Path, arc_types: Sequence[
         raise InputError(
             results, None, " ".join(["no cell of this study is finished here.", *evidence.remarks])
         )
-    names = [model.name for model in study.models]
-    principal = Comparison(
-        evidence, published.FOUR_MODELS if set(published.FOUR_MODELS) <= set(names) else names[:4]
-    )
+    principal, findings = Comparison(evidence, study.principal_models), paper_findings(evidence)
     sections = {
         "What this report covers": summaries.coverage(evidence),
-        "Claims": summaries.verdicts(evidence),
+        "Claims": summaries.verdicts(evidence, findings),
         "Scores by language": summaries.scores(principal),
         "Every model, and the spread over seeds": summaries.every_model(evidence),
         "Encoders": summaries.encoders(evidence),
@@ -52,17 +51,22 @@ def write_report(study: Study, results: Path, folder: Path, arc_types: Sequence[
         "Cost": summaries.cost(evidence),
     }
     files: dict[str, bytes] = {}
-    body = []
+    body = ["<h2>Summary</h2>", *(_render(item, files) for item in summaries.summary(evidence, findings))]
+    links = "".join(f'<li><a href="#{_anchor(heading)}">{heading}</a></li>' for heading in sections)
+    body.append(f"<nav><h2>Contents</h2><ol>{links}</ol></nav>")
     for heading, items in sections.items():
-        parts = [_render(item, files) for item in items] or [
-            "<p>The cells that this needs have not been run.</p>"
-        ]
-        body += [f"<h2>{heading}</h2>", *parts]
+        body.append(f'<h2 id="{_anchor(heading)}">{heading}</h2>')
+        body += [_render(item, files) for item in list(items) or [_NOT_RUN]]
     files["index.html"] = _page(study.title, "\n".join(body)).encode()
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        with write_whole(folder / name) as file:
+            file.write(content)
     return folder / "index.html"
+
+
+def _anchor(heading: str) -> str:
+    return re.sub(r"\W+", "-", heading.lower())
 
 
 def _render(item: Item, files: dict[str, bytes]) -> str:

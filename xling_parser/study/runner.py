@@ -1,6 +1,5 @@
 """Running a study's cells, each at most once, from any number of processes."""
 
-import json
 import logging
 import time
 from collections.abc import Sequence
@@ -10,10 +9,17 @@ from typing import Any
 from xling_parser.compute import Compute
 from xling_parser.study import training
 from xling_parser.study.corpora import Split, Treebank, find_treebanks, missing_treebanks, training_splits
-from xling_parser.study.plan import Cell, Study
-from xling_parser.study.results import Result, Training, count_outcomes, load_result, save_result
+from xling_parser.study.plan import Cell, Kind, Study
+from xling_parser.study.results import (
+    Result,
+    Training,
+    count_outcomes,
+    load_result,
+    load_training,
+    save_result,
+    save_training,
+)
 from xling_parser.treebank.errors import InputError
-from xling_parser.treebank.files import write_whole
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +32,7 @@ class Runner:
         self.study, self.root, self.work, self.results = study, root.resolve(), work, results
         main = find_treebanks(study.treebanks, self.root)
         transfer = find_treebanks(study.transfer_treebanks, self.root) if study.transfer_model else []
-        self._treebanks = {"main": main, "twin": main, "transfer": transfer}
+        self._treebanks = {Kind.MAIN: main, Kind.TAG_ONLY: main, Kind.TRANSFER: transfer}
         for collection, found in ((study.treebanks, main), (study.transfer_treebanks, transfer)):
             if missing := missing_treebanks(collection, (treebank.name for treebank in found)):
                 logger.warning("Missing, and left out for every model: %s", ", ".join(missing))
@@ -87,36 +93,32 @@ class Runner:
         parse, targets, counts = training.load_parser(folder, compute), self._targets(cell), {}
         for number, treebank in enumerate(targets, 1):
             counts[treebank.name] = count_outcomes(treebank, parse(treebank.splits["test"].path))
-            words, heads, arcs = map(sum, counts[treebank.name]["sentences"])
+            words, heads, arcs = map(sum, counts[treebank.name].sentences)
             scores = f"UAS {100 * heads / words:.2f}, LAS {100 * arcs / words:.2f}"
             logger.info("%s: %d/%d %s, %s", heading, number, len(targets), treebank.name, scores)
         save_result(self.results, cell, Result(record, counts))
 
     def _train(self, cell: Cell, record: Training | None, compute: Compute) -> Training:
         folder = self.work / cell.name
-        if record is None or record["is_finished"]:
+        if record is None or record.is_finished:
             if folder.exists():
                 # It may have taken days to train, and the change may be a slip.
                 folder.rename(self.work / f"{cell.name}.replaced-{time.time_ns()}")
-            record = Training(
-                config=cell.model.fingerprint, data=self._data_fingerprint(cell), attempts=0,
-                wall_seconds=0, cpu_seconds=0, threads=0, device="", is_finished=False,
-            )  # fmt: skip
+            record = Training(config=cell.model.fingerprint, data=self._data_fingerprint(cell))
         train, dev = (",".join(str(split.path) for split in splits) for splits in self._splits(cell))
         seeds = dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), cell.seed)
         config = cell.model.evaluate(train, dev) | seeds
-        record.update(
-            {"attempts": record["attempts"] + 1, "threads": compute.threads, "device": compute.device}
-        )
+        record.attempts += 1
+        record.threads, record.device = compute.threads, compute.device
         self._save_record(cell, record)
         wall, cpu = time.perf_counter(), time.process_time()
         try:
             training.train(config, cell.model.config, folder, compute)
             # An archive does not show this: AllenNLP also writes one when it is interrupted.
-            record["is_finished"] = True
+            record.is_finished = True
         finally:
-            record["wall_seconds"] += round(time.perf_counter() - wall, 1)
-            record["cpu_seconds"] += round(time.process_time() - cpu, 1)
+            record.wall_seconds += round(time.perf_counter() - wall, 1)
+            record.cpu_seconds += round(time.process_time() - cpu, 1)
             self._save_record(cell, record)
         return record
 
@@ -128,30 +130,31 @@ class Runner:
             cause = f"the study's folders here need UD_*/{cell.source}_*-ud-train.conllu (or dev), and test"
             raise _NoData(self.root, None, cause)
         # A transfer matrix compares sources, and not all of them have a file to choose an epoch on.
-        return train, [] if cell.kind == "transfer" else dev
+        return train, [] if cell.kind == Kind.TRANSFER else dev
 
     def _targets(self, cell: Cell) -> list[Treebank]:
         return [
             treebank
             for treebank in self._treebanks[cell.kind]
-            if "test" in treebank.splits and (cell.kind != "twin" or treebank.language in self.study.tag_only)
+            if "test" in treebank.splits
+            and (cell.kind != Kind.TAG_ONLY or treebank.language in self.study.tag_only_languages)
         ]
 
     def _data_fingerprint(self, cell: Cell) -> str:
         return "/".join("+".join(split.fingerprint for split in splits) for splits in self._splits(cell))
 
     def _is_current(self, cell: Cell, record: Training) -> bool:
-        return (record["config"], record["data"]) == (cell.model.fingerprint, self._data_fingerprint(cell))
+        return (record.config, record.data) == (cell.model.fingerprint, self._data_fingerprint(cell))
 
     def _has_model(self, cell: Cell, record: Training) -> bool:
-        return record["is_finished"] and (self.work / cell.name / training.ARCHIVE).exists()
+        return record.is_finished and (self.work / cell.name / training.ARCHIVE).exists()
 
     def _is_done(self, cell: Cell) -> bool:
         self._splits(cell)
         result = load_result(self.results, cell)
         if result is None or not self._is_current(cell, result.training):
             return False
-        scored = {(name, counts["fingerprint"]) for name, counts in result.treebanks.items()}
+        scored = {(name, counts.fingerprint) for name, counts in result.treebanks.items()}
         return all(
             (target.name, target.splits["test"].fingerprint) in scored for target in self._targets(cell)
         )
@@ -164,12 +167,10 @@ class Runner:
         return FileLock(self.work / f"{cell.name}.lock", timeout=seconds)
 
     def _record(self, cell: Cell) -> Training | None:
-        path = self.work / f"{cell.name}.json"
-        return json.loads(path.read_bytes()) if path.exists() else None
+        return load_training(self.work / f"{cell.name}.json")
 
     def _save_record(self, cell: Cell, record: Training) -> None:
-        with write_whole(self.work / f"{cell.name}.json") as file:
-            file.write(json.dumps(record, indent=2).encode())
+        save_training(self.work / f"{cell.name}.json", record)
 
 
 class _NoData(InputError):

@@ -1,5 +1,6 @@
 """The report's sections on whole languages: verdicts, scores, encoders and cost."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -14,6 +15,8 @@ from xling_parser.study.tables import Entry, Table
 # A string is a paragraph.
 Item = str | Table | Figure
 BY_DISTANCE = "Language, and its word-order distance to the source"
+_FINDING_HEADER = ["Claim", "Verdict", "Statistic", "Here", "Low", "High", "p", "Paper"]
+_FINDING_HEADER += ["Seeds", "Lowest seed", "Highest seed"]
 
 
 def language_ticks(labels: Iterable[str], values: Iterable[float]) -> list[str]:
@@ -24,9 +27,7 @@ def language_ticks(labels: Iterable[str], values: Iterable[float]) -> list[str]:
 
 def by_distance(evidence: Evidence, y_label: str, series: Series, *, zero: bool = False) -> Drawing:
     ticks = language_ticks((language.label for language in evidence.languages), evidence.distances)
-    return dots(
-        ticks, BY_DISTANCE, {y_label: series}, [model.label for model in evidence.study.models], zero=zero
-    )
+    return dots(ticks, BY_DISTANCE, {y_label: series}, evidence.study.labels, zero=zero)
 
 
 def score_columns(comparison: Comparison) -> list[str]:
@@ -43,7 +44,51 @@ def coverage(evidence: Evidence) -> Iterator[Item]:
         yield "A language marked * lacks some of its treebanks or has substitutes for them."
 
 
-def verdicts(evidence: Evidence) -> Iterator[Item]:
+def summary(evidence: Evidence, findings: list[claims.Finding]) -> Iterator[Item]:
+    """The paper's main claim, how the others fare, and the rows that they rest on."""
+    main = findings[0]
+    if main.difference:
+        lead, low, high, _ = main.difference
+        yield (
+            f"The paper's main claim, that {main.claim}: {main.verdict}. The lead is {lead:.2f} LAS "
+            f"[{low:.2f}, {high:.2f}] over {len(evidence.languages)} languages; "
+            f"the paper has {main.paper:.2f}."
+        )
+    outcomes = Counter(finding.outcome for finding in findings)
+    tally = "; ".join(f"{outcome}, {count}" for outcome, count in outcomes.most_common())
+    yield f"Verdicts on its {len(findings)} claims: {tally}."
+    for outcome in ("reversed", "undecided"):
+        if named := [f"“{finding.claim}”" for finding in findings if finding.outcome == outcome]:
+            yield f"{outcome.capitalize()}: {'; '.join(named)}."
+    four = Comparison(evidence, evidence.study.paper_models)
+    if four.names:
+        yield _paper_models_table(four)
+
+
+def _paper_models_table(four: Comparison) -> Table:
+    evidence, columns = four.evidence, four.evidence.published_columns
+    rows: list[list[Entry]] = [
+        [
+            published.LABELS[name],
+            four.labels[name],
+            four.models[name].name,
+            len(four.runs[name]),
+            *own.mean(axis=0),
+            *_beside_published(evidence, name, own),
+        ]
+        for name, own in four.scores.items()
+    ]
+    header = ["The paper's model", "Row", "Name in the study", "Seeds", "UAS", "LAS"]
+    caption = (
+        f"The rows that the verdicts rest on, with their means over {len(evidence.languages)} languages."
+    )
+    if columns:
+        caption += f" {len(columns)} languages have the paper's test files."
+    header += _published_header(evidence)
+    return _without_blank_columns("summary", f"{caption} {four.conditions}", header, rows)
+
+
+def verdicts(evidence: Evidence, findings: list[claims.Finding]) -> Iterator[Item]:
     yield (
         "A claim holds if its 95% interval lies on the claimed side of zero, is reversed if it lies on the "
         f"other, and is otherwise undecided. Intervals come from {SAMPLES} paired resamples, and are not "
@@ -54,30 +99,36 @@ def verdicts(evidence: Evidence) -> Iterator[Item]:
         "one, in (UAS + LAS) / 2."
     )
     caption = (
-        "The paper's claims. The column Paper is the same statistic on its published figures: from English "
-        "to its 31 languages, with the encoders scored on train splits."
+        "The paper's claims. Those on positions rest on the rows under Encoders, those on sources and "
+        "targets on the transfer matrix, and the others on the rows in the summary. The column Paper is the "
+        "same statistic on its published figures: from English to its 31 languages, with the encoders scored "
+        "on train splits."
     )
-    yield _findings_table("claims", caption, claims.paper_findings(evidence), evidence)
-    if findings := list(claims.baseline_findings(evidence)):
-        yield _findings_table("baselines", "Further models, each minus its baseline.", findings, evidence)
+    yield _without_blank_columns("claims", caption, _FINDING_HEADER, list(map(_finding_row, findings)))
+    # Unlike the claims, these differ in where their tag-only languages come from.
+    rows = [[*_finding_row(one), one.tag_only_origin] for one in claims.baseline_findings(evidence)]
+    if rows:
+        header = [*_FINDING_HEADER, _origin_column(evidence)]
+        yield _without_blank_columns("baselines", "Further models, each minus its baseline.", header, rows)
 
 
-def _findings_table(name: str, caption: str, findings: list[claims.Finding], evidence: Evidence) -> Table:
-    header = ["Claim", "Verdict", "Statistic", "Here", "Low", "High", "p", "Paper", "Seeds", "Lowest seed"]
-    header += ["Highest seed", _origin_column(evidence)]
-    rows: list[list[Entry]] = []
-    for finding in findings:
-        mean, low, high, p = finding.difference or [None] * 4
-        spread = [min(finding.by_seed), max(finding.by_seed)] if len(finding.by_seed) > 1 else [None] * 2
-        rows.append(
-            [finding.claim, finding.verdict, finding.statistic, mean, low, high, p and f"{p:.3f}"]
-            + [finding.paper, finding.seeds, *spread, finding.tag_only_origin]
-        )
-    return _without_blank_columns(name, caption, header, rows)
+def _finding_row(finding: claims.Finding) -> list[Entry]:
+    mean, low, high, p = finding.difference or [None] * 4
+    spread = [min(finding.by_seed), max(finding.by_seed)] if len(finding.by_seed) > 1 else [None] * 2
+    interval: list[Entry] = [mean, low, high, p and f"{p:.3f}"]
+    return [
+        finding.claim,
+        finding.verdict,
+        finding.statistic,
+        *interval,
+        finding.paper,
+        finding.seeds,
+        *spread,
+    ]
 
 
 def _origin_column(evidence: Evidence) -> str:
-    return f"{', '.join(evidence.study.tag_only)} from"
+    return f"{', '.join(evidence.study.tag_only_languages)} from"
 
 
 def _without_blank_columns(name: str, caption: str, header: list[str], rows: list[list[Entry]]) -> Table:
@@ -96,9 +147,10 @@ def _by_language(name: str, caption: str, comparison: Comparison, *, is_folded: 
         which = f"{len(columns)} with the paper's test files"
         paper = [figure for model in comparison.names for figure in _published_mean(evidence, model)]
         rows.append(["Mean", which, None, *scores[columns].mean(axis=0)])
-        rows += [["Paper", which, None, *paper]] * any(paper)
+        if any(paper):
+            rows.append(["Paper", which, None, *paper])
     header = ["Code", "Language", "Distance", *score_columns(comparison)]
-    return Table(name, f"{caption} {comparison.conditions}", header, rows, is_folded)
+    return Table(name, caption, header, rows, is_folded)
 
 
 def _published_mean(evidence: Evidence, model: str) -> Sequence[float | None]:
@@ -108,55 +160,66 @@ def _published_mean(evidence: Evidence, model: str) -> Sequence[float | None]:
     return list(np.mean([published.scores(model, code) for code in codes], axis=0))
 
 
+def _published_header(evidence: Evidence) -> list[str]:
+    count = len(evidence.published_columns)
+    return [f"{whose}{measure} on {count}" for whose in ("", "Paper's ") for measure in ("UAS", "LAS")]
+
+
+def _beside_published(evidence: Evidence, model: str, scores: np.ndarray) -> list[Entry]:
+    """Our mean of `scores` (language, 2) on the paper's test files, and then the paper's for `model`."""
+    columns = evidence.published_columns
+    ours = list(scores[columns].mean(axis=0)) if columns else [None] * 2
+    return [*ours, *_published_mean(evidence, model)]
+
+
 def _las_figure(name: str, comparison: Comparison) -> Figure:
     series = {comparison.labels[model]: scores[:, LAS] for model, scores in comparison.scores.items()}
-    return Figure(
-        name, f"LAS by language. {comparison.conditions}", by_distance(comparison.evidence, "LAS", series)
-    )
+    return Figure(name, "LAS by language.", by_distance(comparison.evidence, "LAS", series))
 
 
 def scores(principal: Comparison) -> Iterator[Item]:
     if principal.names:
         yield _las_figure("scores", principal)
-        yield _by_language("scores", "Test scores without PUNCT and SYM.", principal)
+        yield _by_language("scores", f"Test scores without PUNCT and SYM. {principal.conditions}", principal)
 
 
 def every_model(evidence: Evidence) -> Iterator[Item]:
     study, columns = evidence.study, evidence.published_columns
     plain = [
-        place for place, language in enumerate(evidence.languages) if language.code not in study.tag_only
+        place
+        for place, language in enumerate(evidence.languages)
+        if language.code not in study.tag_only_languages
     ]
     rows: list[list[Entry]] = []
     for model in study.models:
-        alone = Comparison(evidence, [model.name])
+        alone = Comparison.of_rows(evidence, [model.name])
         if not alone.names:
             continue
         by_seed = np.array([replicates[0] for replicates in alone.by_seed[model.name].values()])
         means, own = by_seed.mean(axis=1), alone.scores[model.name]
         spread = means.std(axis=0, ddof=1) if len(means) > 1 else [None] * 2
         row: list[Entry] = [model.label, len(means), *own.mean(axis=0), *spread, own[0, LAS]]
-        row += [own[plain, LAS].mean() if alone.tag_only and plain else None, alone.tag_only_origin]
-        row += list(own[columns].mean(axis=0)) if columns else [None] * 2
-        rows.append([*row, *_published_mean(evidence, model.name)])
+        row += [own[plain, LAS].mean() if alone.tag_only_languages and plain else None, alone.tag_only_origin]
+        rows.append([*row, *_beside_published(evidence, model.stands_for or model.name, own)])
     if not rows:
         return
     header = ["Model", "Seeds", "UAS", "LAS", "UAS SD", "LAS SD", f"LAS on {study.source}"]
-    header += [f"LAS without {', '.join(study.tag_only)}", _origin_column(evidence)]
-    header += [
-        f"{whose}{measure} on {len(columns)}" for whose in ("", "Paper's ") for measure in ("UAS", "LAS")
-    ]
+    header += [f"LAS without {', '.join(study.tag_only_languages)}", _origin_column(evidence)]
+    header += _published_header(evidence)
     caption = f"Means over {len(evidence.languages)} languages, the source included; SD is over seeds."
-    caption += f" {len(columns)} languages have the paper's test files." * bool(columns)
-    caption += " Rows whose tag-only languages come from unlike models compare only without them." * bool(
-        study.twins
-    )
+    if columns:
+        caption += f" {len(columns)} languages have the paper's test files."
+    if study.tag_only_models:
+        caption += " Rows whose tag-only languages come from unlike models compare only without them."
     yield _without_blank_columns("means", caption, header, rows)
-    everything = Comparison(evidence, [model.name for model in study.models])
-    yield _by_language("all-scores", "Every model by language.", everything, is_folded=True)
+    everything = Comparison.of_rows(evidence, [model.name for model in study.models])
+    yield _by_language(
+        "all-scores", f"Every model by language. {everything.conditions}", everything, is_folded=True
+    )
 
 
 def encoders(evidence: Evidence) -> Iterator[Item]:
-    comparison = Comparison(evidence, published.ENCODERS)
+    comparison = Comparison.of_rows(evidence, published.ENCODERS)
     if not set(comparison.names) - set(published.FOUR_MODELS):
         return
     paper = published.table("encoders")
@@ -179,19 +242,11 @@ def encoders(evidence: Evidence) -> Iterator[Item]:
 
 
 def cost(evidence: Evidence) -> Iterator[Item]:
+    runs = {name: result.training for name, result in evidence.results.items()}
     rows: list[list[Entry]] = [
-        [
-            name,
-            run["wall_seconds"] / 60,
-            run["cpu_seconds"] / 60,
-            run["threads"],
-            run["device"],
-            run["attempts"],
-        ]
-        for name, (run, _) in evidence.results.items()
+        [name, run.wall_seconds / 60, run.cpu_seconds / 60, run.threads, run.device, run.attempts]
+        for name, run in runs.items()
     ]
-    if rows:
-        caption = "Training time, with validation. An attempt that was killed outright adds no time."
-        yield Table(
-            "cost", caption, ["Cell", "Wall minutes", "CPU minutes", "Threads", "Device", "Attempts"], rows
-        )
+    caption = "Training time, with validation. An attempt that was killed outright adds no time."
+    header = ["Cell", "Wall minutes", "CPU minutes", "Threads", "Device", "Attempts"]
+    yield Table("cost", caption, header, rows, is_folded=True)

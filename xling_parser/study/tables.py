@@ -52,19 +52,28 @@ class Table:
         return "\n".join([*opening, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
 
     def to_html(self) -> str:
-        classes = [' class="number"' * is_numeric for is_numeric in self._is_numeric]
+        """A column that says the same in every row is stated once, in the caption."""
+        header, *rows = self._texts
+        constant = [
+            column
+            for column in range(1, len(header))
+            if len(rows) > 1 and len({row[column] for row in rows}) == 1
+        ]
+        shown = [column for column in range(len(header)) if column not in constant]
+        classes = [' class="number"' if is_numeric else "" for is_numeric in self._is_numeric]
 
         def line(tag: str, row: list[str]) -> str:
-            cells = (
-                f"<{tag}{kind}>{html.escape(text)}</{tag}>" for kind, text in zip(classes, row, strict=True)
-            )
+            cells = (f"<{tag}{classes[column]}>{html.escape(row[column])}</{tag}>" for column in shown)
             return f"<tr>{''.join(cells)}</tr>\n"
 
-        header, *rows = self._texts
+        caption = self.caption
+        if facts := [f"{header[column]} {rows[0][column]}" for column in constant if rows[0][column]]:
+            caption += f" In every row: {'; '.join(facts)}."
         body = "".join(line("td", row) for row in rows)
-        summary = f"<summary><code>{self.name}</code> {html.escape(self.caption)}</summary>"
+        summary = f"<summary><code>{self.name}</code> {html.escape(caption)}</summary>"
         table = f"<table><thead>{line('th', header)}</thead><tbody>{body}</tbody></table>"
-        return f"<details{' open' * (not self.is_folded)}>{summary}<div>{table}</div></details>"
+        opening = "<details>" if self.is_folded else "<details open>"
+        return f"{opening}{summary}<div>{table}</div></details>"
 
 
 def _text(entry: Entry) -> str:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.scores import bounded, checked_lengths
 
 # Calls the `StackPointer` method named by the first argument on the arrays that follow.
@@ -99,7 +99,7 @@ def _start_beams(batch_size: int, beam_size: int, width: int) -> _Beams:
     return _Beams(scores, origins, tops, top_heads, latest_dependents, heads, deprels)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _advance(log_probabilities: np.ndarray, lengths: np.ndarray, before: _Beams, after: _Beams) -> None:
     """Fill `after` with the best legal continuations of `before`, given scores (sentence, slot, position)."""
     active, beam_size, _ = log_probabilities.shape
@@ -139,7 +139,7 @@ def _advance(log_probabilities: np.ndarray, lengths: np.ndarray, before: _Beams,
             after.top_heads[sentence, slot] = heads[tops[slot]]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _can_pop(heads: np.ndarray, length: int, top: int) -> bool:
     """
     Tell whether a single-root tree can still be finished after popping `top`.

@@ -8,9 +8,9 @@ pointing at any other word attaches that word to the top and pushes it.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from xling_parser.compiling import compiled
 from xling_parser.trees.scores import checked_lengths
 
 
@@ -39,7 +39,7 @@ def oracle(heads: np.ndarray, lengths: np.ndarray) -> Transitions:
     return Transitions(*steps)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _walk_trees(heads: np.ndarray, lengths: np.ndarray, steps: np.ndarray, links: np.ndarray) -> int:
     """Fill in `steps`. Return the first sentence with a word that the root does not reach, or -1."""
     next_dependent, next_sibling = links[0], links[1]

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xling_parser.text import splitting as text_module
+from xling_parser.text import layout as text_module
 from xling_parser.text.splitting import blocks_of_text, blocks_of_text_pieces
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.errors import InputError

@@ -1,0 +1,267 @@
+"""The cues at the boundaries between tokens, from which sentences are ended and some tokens are joined."""
+
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from xling_parser.text import linear
+from xling_parser.text.characters import Characters, Kind
+from xling_parser.text.hashing import Spans, Table, distinct, hash_strings, short_keys
+from xling_parser.text.vocabulary import Vocabulary, magnitude
+
+
+class Shape(IntEnum):
+    """What a token looks like, beyond the `Kind` of its first character."""
+
+    CAPITALS, INITIAL, LETTER, DOTTED, SMALL_NUMBER, YEAR, ROMAN, ADDRESS = range(32, 40)
+
+
+class Habit(IntEnum):
+    """What is counted for each word of a text."""
+
+    ANYWHERE, BEFORE_STOP, BEFORE_INNER_STOP, LOWER, INNER_CAPITAL, OPENS_LINE, CLOSES_LINE = range(7)
+
+
+# The cues that a very short text lacks.
+FROM_TEXT = ("dotted", "undotted", "inner_dotted", "next_habit", "opens_lines", "closes_lines", "nouns")
+
+
+class Boundaries:
+    """A text's tokens. Boundary `i` follows token `i`, and the last one ends a line."""
+
+    def __init__(self, text: Characters, tokens: Spans, vocabulary: Vocabulary, habits: Table) -> None:
+        self.text, self.tokens, self._vocabulary, self._stored_habits = text, tokens, vocabulary, habits
+        self.hashes = tokens.hashes(text.folded)
+        self.words = distinct(self.hashes)
+        self.kinds = text.kinds[tokens.starts]
+        # A word may start with a mark, as 'tis does.
+        last_kinds = text.kinds[tokens.stops - 1]
+        self.kinds = np.where((self.kinds > Kind.DIGIT) & (last_kinds <= Kind.DIGIT), last_kinds, self.kinds)
+        self.is_word = self.kinds <= Kind.DIGIT
+        self.is_final = (self.kinds >= Kind.STOP) & (self.kinds <= Kind.ELLIPSIS)
+        self.is_spaced = np.roll(text.kinds[tokens.starts - 1] == Kind.SPACE, -1)
+        self.ends_line = np.zeros(len(self.kinds), bool)
+        self.ends_line[np.searchsorted(tokens.starts, text.line_breaks) - 1] = self.ends_line[-1] = True
+        self.opens_line = np.roll(self.ends_line, 1)
+        self.lines = np.cumsum(self.opens_line) - 1
+        self.is_before_stop = self.is_word & ~self.is_spaced
+        self.is_before_stop &= np.roll((self.kinds == Kind.STOP) & (tokens.lengths == 1), -1)
+
+    @cached_property
+    def shapes(self) -> np.ndarray:
+        starts, lengths, text = self.tokens.starts, self.tokens.lengths, self.text
+        shapes = self.kinds.copy()
+        is_upper, is_number = self.kinds == Kind.UPPER, self.kinds == Kind.DIGIT
+        shapes[is_upper & (text.kinds[self.tokens.stops - 1] == Kind.UPPER)] = Shape.CAPITALS
+        shapes[is_upper & (lengths == 1)] = Shape.INITIAL
+        shapes[((self.kinds == Kind.LOWER) | (self.kinds == Kind.CASELESS)) & (lengths == 1)] = Shape.LETTER
+        shapes[is_number & (lengths <= 2)] = Shape.SMALL_NUMBER
+        shapes[is_number & (lengths == 4)] = Shape.YEAR
+        shapes[(shapes == Shape.CAPITALS) & (_roman_numerals()[self.hashes] > 0)] = Shape.ROMAN
+        dotted = np.searchsorted(starts, text.where(Kind.STOP), "right") - 1
+        dotted = dotted[(self.kinds[dotted] <= Kind.CASELESS) & (lengths[dotted] > 1)]
+        shapes[dotted] = np.where(lengths[dotted] > 7, Shape.ADDRESS, Shape.DOTTED)
+        shapes[(self.kinds == Kind.STOP) & (lengths > 1)] = Kind.ELLIPSIS
+        return shapes
+
+    @cached_property
+    def _last_final(self) -> np.ndarray:
+        """For each token, the final mark that it is, or that it follows as `)` may; or else itself."""
+        places = np.arange(len(self.kinds))
+        trails = (
+            np.isin(self.kinds, (Kind.QUOTE, Kind.CLOSE, Kind.APOSTROPHE, Kind.PICTURE)) & ~self.opens_line
+        )
+        last = np.maximum.accumulate(np.where(trails, 0, places))
+        return np.where(self.is_final[last], last, places)
+
+    @cached_property
+    def _next_word(self) -> np.ndarray:
+        """For each boundary, the next token, or the word that follows it if it is a mark."""
+        following = np.minimum(np.arange(1, len(self.kinds) + 1), len(self.kinds) - 1)
+        skips = ~self.is_word[following] & self.is_word[following[following]]
+        return np.where(skips, following[following], following)
+
+    @cached_property
+    def _may_open(self) -> np.ndarray:
+        """The words that open a line or follow a final mark."""
+        may_open = self.opens_line.copy()
+        may_open[self._next_word[self.is_final[self._last_final]]] = True
+        may_open[self._next_word[self.opens_line & ~self.is_word]] = True
+        return may_open
+
+    @cached_property
+    def _has_habit(self) -> dict[Habit, np.ndarray]:
+        goes_on = np.isin(self.kinds, (Kind.LOWER, Kind.COMMA, Kind.DIGIT)) & ~self.opens_line
+        return {
+            Habit.ANYWHERE: np.ones(len(self.kinds), bool),
+            Habit.BEFORE_STOP: self.is_before_stop,
+            Habit.BEFORE_INNER_STOP: self.is_before_stop & np.roll(goes_on, -2),
+            Habit.LOWER: self.kinds == Kind.LOWER,
+            Habit.INNER_CAPITAL: (self.kinds == Kind.UPPER) & ~self._may_open,
+            Habit.OPENS_LINE: self.opens_line,
+            Habit.CLOSES_LINE: self.ends_line,
+        }
+
+    def habits(self) -> Table:
+        """This text's counts, to be added to those of later texts. Words that occur once are left out."""
+        is_repeated = self.words.tally() > 1
+        hashes = self.hashes[self.words.firsts[is_repeated]]
+        keys = [short_keys(hashes + np.uint64(habit)) for habit in Habit]
+        counts = [self.words.tally(self._has_habit[habit])[is_repeated] for habit in Habit]
+        return Table(np.concatenate(keys), np.concatenate(counts)).compact()
+
+    def _elsewhere(self, habit: Habit, tokens: np.ndarray) -> np.ndarray:
+        """How often the words have the habit, not counting these occurrences."""
+        has_habit = self._has_habit[habit]
+        counts = self.words.tally(has_habit)[self.words.ids[tokens]] - has_habit[tokens]
+        return counts + self._stored_habits[self.hashes[tokens] + np.uint64(habit)]
+
+    def end_candidates(self) -> np.ndarray:
+        """The boundaries inside lines at which a sentence of punctuated text may end."""
+        is_plain = self.is_word & (~self.is_spaced | np.roll(self.kinds == Kind.LOWER, -1))
+        is_before_mark = np.roll(np.isin(self.kinds, (Kind.COMMA, Kind.CLOSE, Kind.STOP, Kind.FINAL)), -1)
+        return np.flatnonzero(~is_plain & ~is_before_mark & ~self.ends_line)
+
+    def end_cues(self, at: np.ndarray) -> dict[str, np.ndarray]:
+        """`word` is the token before the final mark, or the last token if there is no such mark."""
+        count, vocabulary, shapes, hashes = len(self.kinds), self._vocabulary, self.shapes, self.hashes
+        final = self._last_final[at]
+        has_mark = self.is_final[final]
+        word, right, following = final - has_mark, (at + 1) % count, self._next_word[at]
+        after = (following + 1) % count
+        spans, next_hashes = self.tokens.at(word), hashes[following]
+        dotted = self._elsewhere(Habit.BEFORE_STOP, word)
+        lower, capital = (self._elsewhere(habit, following) for habit in (Habit.LOWER, Habit.INNER_CAPITAL))
+        known_lower = vocabulary.lower[next_hashes]
+        known_capital = vocabulary.counts[next_hashes] - known_lower
+        has_vowel = np.zeros(len(at), bool)
+        for step in range(1, 6):
+            has_vowel |= self.text.is_vowel[np.maximum(spans.stops - step, spans.starts)]
+        is_cased = self.kinds <= Kind.UPPER
+        inner = is_cased & ~self._may_open
+        nouns = np.mean(self.kinds[inner] == Kind.UPPER) if inner.sum() > 100 else -1
+        return {
+            "mark": np.where(has_mark, shapes[final], 0),
+            "mark_form": hashes[final] * has_mark,
+            "left": np.where(self.is_word[at], np.uint64(0), hashes[at]),
+            "left_kind": np.where(self.is_word[at], 0, self.kinds[at]),
+            "left_spaced": self.is_spaced[at - 1],
+            "spaced": self.is_spaced[at],
+            "right": np.where(self.is_word[right], np.uint64(0), hashes[right]),
+            "right_shape": shapes[right],
+            "right_spaced": self.is_spaced[right],
+            "word": hashes[word],
+            "word_shape": shapes[word],
+            "word_size": np.minimum(spans.lengths, 6),
+            "word_end": spans.last(2).hashes(self.text.folded),
+            "word_tag": vocabulary.tags[hashes[word]],
+            "word_known": magnitude(vocabulary.counts[hashes[word]], 2),
+            "has_vowel": has_vowel,
+            "abbreviation": _abbreviations()[hashes[word]] * (shapes[final] == Kind.STOP),
+            "before": hashes[word - 1],
+            "before_shape": shapes[word - 1],
+            "before_tag": vocabulary.tags[hashes[word - 1]],
+            "next": next_hashes,
+            "next_shape": shapes[following],
+            "next_case": np.minimum(self.kinds[following], Kind.STOP),
+            "next_size": np.minimum(self.tokens.lengths[following], 5),
+            "next_end": self.tokens.at(following).last(2).hashes(self.text.folded),
+            "next_tag": vocabulary.tags[next_hashes],
+            "next_known": magnitude(known_lower, 3) * 2 + (known_capital > known_lower),
+            "after": hashes[after],
+            "after_shape": shapes[after],
+            "dotted": magnitude(dotted, 3),
+            "undotted": magnitude(self._elsewhere(Habit.ANYWHERE, word) - dotted, 2),
+            "inner_dotted": magnitude(self._elsewhere(Habit.BEFORE_INNER_STOP, word), 2),
+            "next_habit": magnitude(lower, 3) * 3 + magnitude(capital, 2),
+            "opens_lines": self._share(Habit.OPENS_LINE, following),
+            "closes_lines": self._share(Habit.CLOSES_LINE, word),
+            "nouns": np.full(len(at), (nouns >= 0) * 1 + (nouns > 0.22)),
+            **self._line_cues(at, following),
+        }
+
+    def _share(self, habit: Habit, tokens: np.ndarray) -> np.ndarray:
+        """How much more often than other words these have the habit, from 1 up; 0 if nothing can be said."""
+        found = self._elsewhere(habit, tokens)
+        expected = self._elsewhere(Habit.ANYWHERE, tokens) * self.ends_line.mean()
+        ratios = np.searchsorted([0.5, 0.8, 1.3, 2, 3, 5], (found + 0.5) / (expected + 0.5)) + 1
+        return np.where((found == 0) & (expected < 0.1), 0, ratios)
+
+    def _line_cues(self, at: np.ndarray, following: np.ndarray) -> linear.Cues:
+        """Whether the line's other sentences open with capitals, what is open, and how far marks are."""
+        lines, kinds = self.lines[at], self.kinds
+        is_capital, is_cased = self._may_open & (kinds == Kind.UPPER), self._may_open & (kinds <= Kind.UPPER)
+        capitals = np.bincount(self.lines, is_capital)[lines] - is_capital[following]
+        cased = np.bincount(self.lines, is_cased)[lines] - is_cased[following]
+        firsts = np.flatnonzero(self.opens_line)[lines]
+
+        def so_far(steps: np.ndarray) -> np.ndarray:
+            totals = np.cumsum(steps)
+            return totals[at] - totals[firsts] + steps[firsts]
+
+        marks = np.flatnonzero(self.is_final | self.ends_line)
+        passed = np.searchsorted(marks, self._last_final[at])
+        last_mark = np.where(passed > 0, marks[passed - 1], -1)
+        next_mark = marks[np.minimum(np.searchsorted(marks, at, "right"), len(marks) - 1)]
+        return {
+            "casing": (cased > 0) * 1 + (capitals > 0) + (capitals > 0.6 * cased),
+            "in_quotes": so_far(kinds == Kind.QUOTE) % 2,
+            "in_brackets": so_far((kinds == Kind.OPEN) * 1 - (kinds == Kind.CLOSE)) > 0,
+            "since": magnitude(at - last_mark - 1, 6),
+            "until": magnitude(next_mark - at - 1, 6),
+        }
+
+    def space_candidates(self) -> np.ndarray:
+        """The boundaries at which one space, perhaps a no-break space, parts two words."""
+        gaps = self.text.codes[self.tokens.stops[:-1]]
+        is_single = (self.tokens.starts[1:] - self.tokens.stops[:-1] == 1) & np.isin(
+            gaps, (0x20, 0xA0, 0x2007)
+        )
+        return np.flatnonzero(is_single & self.is_word[:-1] & self.is_word[1:])
+
+    def space_cues(self, at: np.ndarray) -> linear.Cues:
+        count, hashes, vocabulary = len(self.kinds), self.hashes, self._vocabulary
+        after = np.minimum(at + 2, count - 1)
+
+        def known(first: np.ndarray, last: np.ndarray) -> np.ndarray:
+            spans = Spans(self.tokens.starts[first], self.tokens.stops[last]).first(40)
+            return magnitude(vocabulary.counts[spans.hashes(self.text.folded)], 3)
+
+        return {
+            "before": hashes[at - 1], "left": hashes[at], "right": hashes[at + 1], "after": hashes[after],
+            "before_shape": self.shapes[at - 1], "left_shape": self.shapes[at],
+            "right_shape": self.shapes[at + 1], "after_shape": self.shapes[after],
+            "left_size": np.minimum(self.tokens.lengths[at], 4),
+            "right_size": np.minimum(self.tokens.lengths[at + 1], 4),
+            "left_known": magnitude(vocabulary.counts[hashes[at]]),
+            "right_known": magnitude(vocabulary.counts[hashes[at + 1]]),
+            "pair": known(at, at + 1), "pair_before": known(at - 1, at), "pair_after": known(at + 1, after),
+            "triple": np.maximum(known(at - 1, at + 1), known(at, after)),
+        }  # fmt: skip
+
+
+@lru_cache(1)
+def listed_abbreviations() -> dict[str, int]:
+    """Common abbreviations without their stop: 1 if they come before what they qualify, else 2."""
+    rows = Path(__file__).with_name("abbreviations.tsv").read_text("utf-8").splitlines()[1:]
+    return {
+        word: kind
+        for row in rows
+        for kind, cell in enumerate(row.split("\t")[1:], 1)
+        for word in cell.split()
+    }
+
+
+@lru_cache(1)
+def _abbreviations() -> Table:
+    listed = listed_abbreviations()
+    return Table(short_keys(hash_strings(list(listed))), list(listed.values()))
+
+
+@lru_cache(1)
+def _roman_numerals() -> Table:
+    units = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+    numerals = ["x" * tens + unit for tens in range(3) for unit in units]
+    return Table(short_keys(hash_strings(numerals)), np.ones(len(numerals)))

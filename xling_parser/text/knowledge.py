@@ -1,0 +1,116 @@
+"""What a splitter knows of one language: how it is applied to a text, and how it is stored."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+
+from xling_parser.text import ends
+from xling_parser.text.boundaries import Boundaries
+from xling_parser.text.characters import Characters
+from xling_parser.text.cuts import cut_tokens
+from xling_parser.text.hashing import Spans, Table
+from xling_parser.text.multiwords import Expansions, Rewrite, Rewrites, Rules, expand
+from xling_parser.text.vocabulary import Vocabulary
+from xling_parser.treebank.errors import InputError
+
+VERSION = 1
+
+
+class SplitText(NamedTuple):
+    tokens: Spans
+    is_end: np.ndarray  # (token,) whether it ends a sentence
+    expansions: Expansions
+
+
+class Weights(NamedTuple):
+    """The weights of each decision."""
+
+    cuts: Table = Table()
+    ends: Table = Table()
+    pauses: Table = Table()
+    stops: Table = Table()
+    spaces: Table = Table()
+    multiwords: Table = Table()
+
+
+class Conventions(msgspec.Struct, frozen=True):
+    cuts_letters: bool = False  # whether two tokens may meet between letters, in a script that has spaces
+    joins_letters: bool = False  # whether words other than numbers may hold spaces
+    sentence_length: float = 14.0  # in tokens
+
+
+class _Header(msgspec.Struct):
+    version: int
+    conventions: Conventions = Conventions()
+    rewrites: tuple[list[Rewrite], list[Rewrite], list[Rewrite]] = ([], [], [])
+    common_letters: str = ""
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    weights: Weights = Weights()
+    conventions: Conventions = Conventions()
+    rules: Rules = Rules()
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    habits: Table = field(default_factory=Table)  # see `Boundaries.habits`
+
+    def split(self, text: Characters) -> SplitText:
+        """The text must hold something besides spacing."""
+        weights, conventions = self.weights, self.conventions
+        tokens = cut_tokens(text, weights.cuts, self.vocabulary, conventions.cuts_letters)
+        kept = ends.without_footnotes(text, tokens)
+        boundaries = Boundaries(text, tokens.at(kept), self.vocabulary, self.habits)
+        is_end = ends.find_ends(boundaries, weights.ends)
+        ends.add_pauses(boundaries, is_end, weights.pauses, conventions.sentence_length)
+        stops = ends.find_stop_joins(boundaries, is_end, weights.stops)
+        spaces = ends.find_space_joins(boundaries, is_end, weights.spaces, conventions.joins_letters)
+        # A sentence keeps the footnotes that follow its last token.
+        is_last = np.zeros(len(tokens.starts), bool)
+        is_last[np.append(kept[1:], len(is_last))[is_end] - 1] = True
+        tokens, is_last = ends.join(tokens, is_last, kept[np.concatenate([stops, spaces])])
+        return SplitText(
+            tokens, is_last, expand(text, tokens, weights.multiwords, self.rules, self.vocabulary)
+        )
+
+    def plus_weights(self, other: "Knowledge", times: float = 1) -> "Knowledge":
+        pairs = zip(self.weights, other.weights, strict=True)
+        return replace(self, weights=Weights(*(own.plus(added, times) for own, added in pairs)))
+
+    def to_bytes(self) -> bytes:
+        """A safetensors file with each table's keys and values, and the rest as JSON in `header`."""
+        rules = self.rules
+        rewrites = (rules.wholes.all, rules.prefixes.all, rules.suffixes.all)
+        header = msgspec.json.encode(_Header(VERSION, self.conventions, rewrites, rules.common_letters))
+        arrays = {"header": np.frombuffer(header, np.uint8)}
+        for name, table in {**self.weights._asdict(), "habits": self.habits}.items():
+            table = table.compact()
+            arrays[f"{name}.keys"] = table.keys
+            arrays[f"{name}.values"] = np.minimum(table.values, 60_000).astype(np.float16)
+        # The vocabulary's tables share their keys.
+        tables = [getattr(self.vocabulary, part.name).compact() for part in fields(Vocabulary)]
+        arrays["words.keys"] = keys = np.unique(np.concatenate([table.keys for table in tables]))
+        values = [np.minimum(table[keys.astype(np.uint64)], 255) for table in tables]
+        arrays["words.values"] = np.stack(values).astype(np.uint8)
+        return safetensors.numpy.save(arrays)
+
+    @staticmethod
+    def from_bytes(data: bytes, name: str) -> "Knowledge":
+        try:
+            arrays = safetensors.numpy.load(data)
+            version = msgspec.json.decode(arrays["header"].tobytes())["version"]
+            if version > VERSION:
+                raise InputError(name, None, f"it has version {version}; upgrade xling_parser to read it")
+            header = msgspec.json.decode(arrays["header"].tobytes(), type=_Header)
+            tables = [
+                Table(arrays[f"{part}.keys"], arrays[f"{part}.values"])
+                for part in (*Weights._fields, "habits")
+            ]
+            words = [Table(arrays["words.keys"][row > 0], row[row > 0]) for row in arrays["words.values"]]
+        except (safetensors.SafetensorError, msgspec.DecodeError, KeyError) as error:
+            raise InputError(name, None, f"it is damaged: {error}") from None
+        wholes, prefixes, suffixes = map(Rewrites, header.rewrites)
+        rules = Rules(wholes, prefixes, suffixes, header.common_letters)
+        return Knowledge(Weights(*tables[:-1]), header.conventions, rules, Vocabulary(*words), tables[-1])

@@ -1,0 +1,158 @@
+"""
+The log-linear model behind every decision of the splitter.
+
+A candidate, such as a place where a sentence might end, is described by named cues. A template such
+as "word next_shape" joins some cues into a feature, and the candidate's score is the sum of its
+features' weights. Candidates compete with each other and with doing nothing, which scores 0.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from xling_parser.text.hashing import Table, distinct, find_slot, hash_strings, mix, short_key
+
+# For each name, a whole number or Boolean for each candidate.
+Cues = Mapping[str, np.ndarray]
+Templates = tuple[str, ...]
+
+_BATCH = 512
+_LEARNING_RATE = 0.25
+# A feature's first steps are damped as if it had already made errors of this squared size.
+_DAMPING = 0.3
+# Choices that are this nearly right teach nothing, which keeps the weights few.
+_TOLERANCE = 0.01
+
+
+def templates(text: str) -> Templates:
+    """Read templates that are separated by commas or line breaks."""
+    return tuple(" ".join(part.split()) for part in text.replace("\n", ",").split(",") if part.strip())
+
+
+class Examples(NamedTuple):
+    """Choices to learn from. If none of a choice's candidates is right, doing nothing is."""
+
+    features: np.ndarray  # (candidate, template) keys
+    priors: np.ndarray  # (candidate,) a part of the score that is not learnt
+    is_right: np.ndarray  # (candidate,)
+    sizes: np.ndarray  # (choice,) how many consecutive candidates each has
+    importance: np.ndarray  # (choice,)
+
+
+def yes_or_no(
+    features: np.ndarray,
+    is_right: np.ndarray,
+    priors: np.ndarray | float = 0,
+    importance: np.ndarray | float = 1,
+) -> Examples:
+    """Examples with one candidate each."""
+    ones = np.ones(len(features), np.float32)
+    return Examples(features, ones * priors, is_right, ones.astype(np.int64), ones * importance)
+
+
+def features(cues: Cues, templates: Templates) -> np.ndarray:
+    """Shape: (candidate, template)"""
+    names, seeds, rows = _compile(templates)
+    values = np.empty((len(names), len(cues[names[0]])), np.uint64)
+    for row, name in enumerate(names):
+        values[row] = cues[name]
+    keys = np.empty((values.shape[1], len(templates)), np.uint32)
+    _hash_features(values, seeds, rows, keys)
+    return keys
+
+
+def scores(weights: Table, features: np.ndarray) -> np.ndarray:
+    totals = np.empty(len(features), np.float32)
+    _add_weights(features, *weights.slots, totals)
+    return totals
+
+
+def train(base: Table, examples: Sequence[Examples], epochs: int) -> Table:
+    """Weights that start from `base` and move only as far as its errors on `examples` demand."""
+    if not sum(len(part.sizes) for part in examples):
+        return base
+    keys, priors, is_right, sizes, importance = map(np.concatenate, zip(*examples, strict=True))
+    priors = (priors + scores(base, keys)).astype(np.float32)
+    ids, firsts = distinct(keys.ravel().astype(np.uint64))
+    ids = ids.astype(np.int32).reshape(keys.shape)
+    offsets = np.concatenate([[0], np.cumsum(sizes)])
+    weights, mean = np.zeros((2, len(firsts)), np.float32)
+    squares = np.full(len(firsts), _DAMPING, np.float32)
+    random = np.random.default_rng(0)
+    for epoch in range(epochs):
+        order = random.permutation(len(sizes))
+        _descend(ids, priors, is_right, offsets, importance.astype(np.float32), order, weights, squares)
+        # An average in which later epochs count more.
+        mean += (weights - mean) * 2 / (epoch + 2)
+    return base.plus(Table(keys.ravel()[firsts[mean != 0]], mean[mean != 0]))
+
+
+@lru_cache
+def _compile(templates: Templates) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The cues in use, each template's own hash, and the places of its cues, padded with -1."""
+    parts = [template.split() for template in templates]
+    names = sorted({name for part in parts for name in part})
+    rows = np.full((len(parts), max(map(len, parts))), -1, np.int64)
+    for row, part in zip(rows, parts, strict=True):
+        row[: len(part)] = [names.index(name) for name in part]
+    return names, hash_strings(templates), rows
+
+
+@njit(cache=True, nogil=True)
+def _hash_features(values: np.ndarray, seeds: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> None:
+    states = np.empty(_BATCH, np.uint64)
+    for start in range(0, len(keys), _BATCH):
+        count = min(_BATCH, len(keys) - start)
+        for template in range(len(seeds)):
+            for index in range(count):
+                states[index] = seeds[template]
+            for row in rows[template]:
+                if row >= 0:
+                    cue = values[row, start:]
+                    for index in range(count):
+                        states[index] = mix(states[index], cue[index])
+            for index in range(count):
+                keys[np.uint64(start + index), template] = short_key(states[index])
+
+
+@njit(cache=True, nogil=True)
+def _add_weights(features: np.ndarray, keys: np.ndarray, values: np.ndarray, totals: np.ndarray) -> None:
+    for candidate in range(len(features)):
+        total = np.float32(0)
+        for template in range(features.shape[1]):
+            total += values[find_slot(features[candidate, template], keys)]
+        totals[candidate] = total
+
+
+@njit(cache=True, nogil=True)
+def _descend(
+    ids: np.ndarray,
+    priors: np.ndarray,
+    is_right: np.ndarray,
+    offsets: np.ndarray,
+    importance: np.ndarray,
+    order: np.ndarray,
+    weights: np.ndarray,
+    squares: np.ndarray,
+) -> None:
+    """One pass of AdaGrad on the log loss."""
+    odds = np.empty(len(ids), np.float64)
+    for choice in order:
+        total, right = 1.0, 0.0
+        for candidate in range(offsets[choice], offsets[choice + 1]):
+            score = priors[candidate]
+            for feature in ids[candidate]:
+                score += weights[feature]
+            odds[candidate] = np.exp(min(max(score, -50.0), 50.0))
+            total += odds[candidate]
+            right += odds[candidate] * is_right[candidate]
+        for candidate in range(offsets[choice], offsets[choice + 1]):
+            error = odds[candidate] / total - (odds[candidate] / right if is_right[candidate] else 0.0)
+            error *= importance[choice]
+            if abs(error) > _TOLERANCE:
+                for feature in ids[candidate]:
+                    squares[feature] += error * error
+                    weights[feature] -= _LEARNING_RATE * error / np.sqrt(squares[feature])

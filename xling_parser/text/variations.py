@@ -1,0 +1,62 @@
+"""Sentences changed to show what treebanks seldom do, but text in other languages and genres will."""
+
+from collections.abc import Sequence
+from random import Random
+
+from xling_parser.text.boundaries import listed_abbreviations
+from xling_parser.text.gold import GoldSentence, GoldToken
+from xling_parser.treebank.tags import UPOS_IDS
+
+_NAME, _NUMBER, _NOUN = (UPOS_IDS[tag] for tag in ("PROPN", "NUM", "NOUN"))
+
+
+def with_abbreviations(sentences: Sequence[GoldSentence], random: Random) -> list[GoldSentence]:
+    """Abbreviations and initials before some names and numbers, and a letter at the end of some sentences."""
+    leading = [word for word, kind in listed_abbreviations().items() if kind == 1]
+    trailing = [word for word, kind in listed_abbreviations().items() if kind == 2]
+    varied = []
+    for sentence in sentences:
+        tokens: GoldSentence = []
+        for token in sentence:
+            if (
+                token.tags[0] in (_NAME, _NUMBER)
+                and random.random() < 0.03
+                and (not tokens or tokens[-1].is_spaced)
+            ):
+                if token.form.istitle() and random.random() < 0.4:
+                    form = random.choice(sentence).form[0].upper()
+                else:
+                    form = random.choice(
+                        trailing if token.form.isdigit() and random.random() < 0.5 else leading
+                    )
+                    form = form.title() if not tokens or random.random() < 0.5 else form
+                tokens += [_token(f"{form}.", True)] * form.isalpha()
+            tokens.append(token)
+        if (
+            len(tokens) > 4
+            and tokens[-1].form == "."
+            and tokens[-2].tags[0] == _NOUN
+            and random.random() < 0.04
+        ):
+            letter = tokens[-2].form[0].upper()
+            tokens[-2:-1] = [tokens[-2]._replace(is_spaced=True), _token(letter, tokens[-2].is_spaced)]
+        varied.append(tokens)
+    return varied
+
+
+def with_mark_as_letter(sentences: Sequence[GoldSentence], random: Random) -> list[GoldSentence]:
+    """An apostrophe in the place of one consonant, and a colon for length inside some words."""
+    consonant, vowel = random.choice("hkgdmp"), random.choice("aeiou")
+
+    def respell(form: str) -> str:
+        if len(form) < 2 or not form.isalpha():
+            return form
+        return form[:-1].replace(vowel, f"{vowel}:", random.random() < 0.1).replace(consonant, "'") + form[
+            -1
+        ].replace(consonant, "'")
+
+    return [[token._replace(form=respell(token.form)) for token in sentence] for sentence in sentences]
+
+
+def _token(form: str, is_spaced: bool) -> GoldToken:
+    return GoldToken(form, is_spaced, (form,), (_NOUN,))

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from xling_parser.drawing.documents import draw
     from xling_parser.runtime.parser import Parser, load
     from xling_parser.treebank.errors import InputError, UsageError
+    from xling_parser.treebank.offsets import locate
     from xling_parser.treebank.reading import read
     from xling_parser.treebank.sentence import Sentence
     from xling_parser.treebank.words import MultiwordToken, Token, Word
@@ -24,6 +25,7 @@ __all__ = [
     "Word",
     "draw",
     "load",
+    "locate",
     "read",
 ]
 
@@ -39,6 +41,7 @@ _MODULES = {
     "Word": "treebank.words",
     "draw": "drawing.documents",
     "load": "runtime.parser",
+    "locate": "treebank.offsets",
     "read": "treebank.reading",
 }
 

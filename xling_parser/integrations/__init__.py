@@ -1,0 +1,1 @@
+"""The parser inside other libraries."""

@@ -188,3 +188,12 @@ def test_read_names_the_line_of_a_bad_head(tmp_path):
 def test_draw_gives_what_the_command_does(examples, xling, format):
     path = examples / "fr.conllu"
     assert xling_parser.draw(xling_parser.read(path), format) == xling("draw", path, "--format", format)[1]
+
+
+def test_tokens_are_found_again_in_the_text_as_it_was_typed():
+    text = "\ufeff Cafe\u0301\u200b học\r\n sinh \u1112\u1161\u11ab."
+    sentences = [Sentence.from_words(["Café", "học sinh"]), Sentence.from_words(["한", "."])]
+    pieces = [[text[start:end] for start, end in spans] for spans in xling_parser.locate(sentences, text)]
+    assert pieces == [["Cafe\u0301", "học\r\n sinh"], ["\u1112\u1161\u11ab", "."]]
+    with pytest.raises(UsageError, match="'Café' is due"):
+        xling_parser.locate(sentences, "Tea")

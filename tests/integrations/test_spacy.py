@@ -18,6 +18,12 @@ TEXTS = ["Der Hund schläft. Die Katze frisst Fisch.", "", " \n", "\n Wir  gehen
 def nlp():
     nlp = spacy.blank("xx")
     nlp.add_pipe("xling", config={"threads": 1})
+    try:
+        nlp("a")
+    except xling_parser.InputError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("the backbone cannot be downloaded")
     return nlp
 
 

@@ -31,6 +31,13 @@ def url():
         yield address
 
 
+@pytest.fixture
+def backbone(url):
+    reply = requests.get(f"{url}/process?data=a&input=vertical&tagger")
+    if "could not be downloaded" in reply.text:
+        pytest.skip("the backbone cannot be downloaded")
+
+
 def result(url, **parameters):
     reply = requests.post(f"{url}/process", parameters, timeout=120)
     assert reply.ok, reply.text
@@ -64,7 +71,7 @@ def test_every_kind_of_request_gives_what_the_command_does(url, xling, examples)
     assert UDPipeOnline("fast", url).perform_request(fields | {"data": text}) == expected
 
 
-def test_udapi_tokenizes_tags_and_parses(url):
+def test_udapi_tokenizes_tags_and_parses(url, backbone):
     client, root = UDPipeOnline("accurate", url), Root()
     root.text = TEXT
     first, _, _ = client.tokenize_tag_parse_tree(root, resegment=True)
@@ -88,7 +95,7 @@ def test_udapi_keeps_its_own_sentences_and_gets_ranges(url):
         assert "\n".join(lines)[start:end] == node.form
 
 
-def test_each_step_writes_its_own_columns_and_the_tagger_replaces(url):
+def test_each_step_writes_its_own_columns_and_the_tagger_replaces(url, backbone):
     given = (
         Sentence.from_words(["Der", "Hund", "schläft"]).with_word(2, upos="ADV", head=1, deprel="dep").conllu
     )

@@ -52,7 +52,7 @@ def test_the_models_are_listed_with_what_they_do(url):
     listed = requests.get(f"{url}/models").json()
     assert listed["default_model"] == "accurate"
     assert listed["models"]["accurate"] == ["tokenizer", "tagger", "parser"]
-    assert UDPipeOnline("fast", url).list_models() == ["accurate", "fast", "accurate-en", "fast-en"]
+    assert UDPipeOnline("fast", url).list_models() == ["accurate", "fast", "fast-en", "accurate-en"]
 
 
 def test_every_kind_of_request_gives_what_the_command_does(url, xling, examples):

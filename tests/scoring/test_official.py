@@ -130,3 +130,11 @@ def test_the_command_scores_and_compares_systems_that_split_differently(xling, t
     for name, gap in first["differences"].items():
         assert gap["low"] < gap["mean"] == pytest.approx(first[name] - second[name])
     assert f"{first['official']['Words']['f1']:.2f}" in xling("score", *paths[:2])[1]
+
+
+def test_tags_that_are_all_x_are_read_and_scored_as_written(xling, tmp_path):
+    gold, predicted = tmp_path / "gold.conllu", tmp_path / "predicted.conllu"
+    gold.write_text(Sentence(chain("ab")).with_words({1: {"upos": "X"}, 2: {"upos": "NOUN"}}).conllu)
+    predicted.write_text(gold.read_text().replace("NOUN", "X"))
+    assert json.loads(xling("score", gold, predicted, "--json")[1])["official"]["UPOS"]["f1"] == 50
+    assert [word.upos for word in xling_parser.read(predicted)[0]] == ["X", "X"]

@@ -9,9 +9,9 @@ import numpy as np
 from xling_parser.scoring.alignment import align
 from xling_parser.scoring.attachment import DESCRIPTIONS, Tally, compare, sentence_counts
 from xling_parser.scoring.official import OfficialTally
-from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN
+from xling_parser.treebank.reading import read_as_written
 
 _RATES = ("precision", "recall", "f1", "aligned_accuracy")
 
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
     if paths.count(STDIN) > 1 or (arguments.against and arguments.gold == STDIN):
         raise UsageError("standard input can be read only once; with --against, GOLD must be a file")
     tally, official, counts = Tally(), OfficialTally(), []
-    for alignment in align(read_conllu(arguments.gold), read_conllu(arguments.predicted)):
+    for alignment in align(read_as_written(arguments.gold), read_as_written(arguments.predicted)):
         tally.add_aligned(alignment)
         official.add(alignment)
         if arguments.against:
@@ -42,7 +42,9 @@ def run(arguments: argparse.Namespace) -> None:
         for name, score in official.scores.items()
     }
     if arguments.against:
-        other = map(sentence_counts, align(read_conllu(arguments.gold), read_conllu(arguments.against)))
+        other = map(
+            sentence_counts, align(read_as_written(arguments.gold), read_as_written(arguments.against))
+        )
         differences = compare(np.concatenate(counts), np.concatenate(list(other)))
         figures["differences"] = {name: difference._asdict() for name, difference in differences.items()}
     print(json.dumps(figures, indent=1, ensure_ascii=False) if arguments.json else _table(figures))

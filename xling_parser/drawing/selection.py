@@ -8,9 +8,9 @@ from xling_parser.drawing.marking import block_trees
 from xling_parser.pictures.tree import DOUBT_THRESHOLD, Tree
 from xling_parser.scoring.attachment import paired_blocks
 from xling_parser.treebank.block import NO_HEAD, Block
-from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN, StrPath, display_name
+from xling_parser.treebank.reading import read_as_written
 
 _NUMBERS = re.compile(r"(\d{1,15})(?:-(\d{1,15}))?")
 
@@ -44,8 +44,10 @@ def read_trees(
         raise UsageError(f"the threshold is a probability, from 0 to 1, but got {threshold}")
     if path == gold == STDIN:
         raise UsageError("only one of the two files can be standard input")
-    blocks = read_conllu(path)
-    pairs = ((None, block) for block in blocks) if gold is None else paired_blocks(read_conllu(gold), blocks)
+    blocks = read_as_written(path)
+    pairs = (
+        ((None, block) for block in blocks) if gold is None else paired_blocks(read_as_written(gold), blocks)
+    )
     for index, (number, block, gold_block) in enumerate(_chosen(pairs, numbers, ids, display_name(path))):
         if index == 0 and (block.heads == NO_HEAD).all():
             raise InputError(block.path, block.lines[0], "HEAD is blank; run `xling parse` on the file first")

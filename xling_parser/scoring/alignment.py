@@ -93,7 +93,7 @@ def align(gold: Iterable[Block], predicted: Iterable[Block]) -> Iterator[Alignme
         if left is None or right is None:
             if blocks:
                 continue
-            longer = (left or right).block  # type: ignore[union-attr]
+            [longer] = (layout.block for layout in held if layout)
             raise InputError(longer.path, longer.lines[0], "the other file ends before this sentence")
         if alignment := _word_for_word(left, right):
             yield alignment

@@ -48,7 +48,7 @@ def _same_deprels(gold: Column, predicted: Column) -> np.ndarray:
 
 
 def _outcomes(head_is_right: np.ndarray, label_is_right: np.ndarray) -> np.ndarray:
-    return np.stack([np.ones_like(head_is_right), head_is_right, head_is_right & label_is_right], axis=1)
+    return np.stack([np.ones_like(head_is_right), head_is_right, head_is_right & label_is_right]).T
 
 
 def is_scored_by_paper(gold: Block) -> np.ndarray:
@@ -94,12 +94,16 @@ class Tally:
         is_scored = is_scored_by_paper(gold)
         self.totals[0] += [np.count_nonzero(outcome & is_scored) for outcome in outcomes.T]
         self.totals[1] += [np.count_nonzero(outcome) for outcome in outcomes.T]
-        counted: list[tuple[Column, np.ndarray | None]] = [(gold.deprels, weights) for weights in outcomes.T]
-        counted.append((deprels, None))
-        for place, (column, weights) in enumerate(counted):
-            for deprel, count in zip(column.values, np.bincount(column.ids, weights), strict=False):
-                if count:
-                    self.relations.setdefault(deprel, np.zeros(4, np.int64))[place] += count
+        size = len(gold.deprels.values)
+        by_relation = [np.bincount(gold.deprels.ids[outcome], minlength=size) for outcome in outcomes.T]
+        for deprel, counts in zip(gold.deprels.values, np.transpose(by_relation), strict=True):
+            self._counts_of(deprel)[:3] += counts
+        for deprel, count in zip(deprels.values, np.bincount(deprels.ids), strict=False):
+            if count:
+                self._counts_of(deprel)[3] += count
+
+    def _counts_of(self, deprel: str) -> np.ndarray:
+        return self.relations.setdefault(deprel, np.zeros(4, np.int64))
 
     def scores(self) -> dict[str, float]:
         """`paper_uas`, `paper_las`, `ud_uas` and `ud_las`, in percent. Where words differ, these are F1."""

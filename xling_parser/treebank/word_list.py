@@ -101,7 +101,9 @@ def _rows(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[int
         return
     # A spreadsheet quotes the words `,` and `"`, but a person does not.
     bare_mark = re.compile(rf'^([{separator}"])(?={separator} *({"|".join(UPOS[1:])})\b)', re.IGNORECASE)
-    quoted = (bare_mark.sub(lambda mark: '"' + mark[1].replace('"', '""') + '"', text) for text in lines)
+    quoted = (
+        bare_mark.sub(lambda mark: '"' + mark[1].replace('"', '""') + '"', f"{text}\n") for text in lines
+    )
     reader, line = csv.reader(quoted, delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
         for cells in reader:

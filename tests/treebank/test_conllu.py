@@ -86,10 +86,11 @@ def test_compressed_files_are_read_and_damage_is_named(inputs, tmp_path, suffix,
         (row(0), 1, "word 1 is due"),
         (row(1, ""), 1, "is empty"),
         (row(1)[:-1] + "\textra\n", 1, "found 11"),
+        (row(""), 1, "the ID .* is empty"),
         ("# alone\n", 1, "no words"),
         ("".join(map(row, range(1, MAX_SENTENCE_WORDS + 2))), MAX_SENTENCE_WORDS + 1, "limit"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_faults_name_their_line(text, line, cause):
     with pytest.raises(InputError, match=f"line {line}: .*{cause}"):

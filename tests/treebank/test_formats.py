@@ -181,13 +181,14 @@ def test_prose_stays_prose(read, text):
         ("The/DT old/JJ dog/NN ran/VBD ./.", "'DT' is not a universal tag"),
         ("The\tthe\tDET\ndog\tdog\tNOUN\nran\trun\tVERB\n", "line 1: expected a word and at most a tag"),
         ("My corpus\n" + TAGGED, "line 1: expected a word and its tag"),
+        (TAGGED.replace("a/b", ""), "line 5: there is a tag but no word"),
         ("a\tThe dog sleeps.\nb\tThe cat eats.\n", "this is a table"),
         ('{"words": ["Hi"]}\n', "this is JSON"),
         ("<!DOCTYPE html>\n<p>Hi</p>", "HTML"),
         ("{\\rtf1 Hi}", "RTF"),
         ("( (S (NP (NNS Dogs)) (VP (VBP bark))))", "bracketed tree"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_other_structure_is_refused(read, text, message):
     with pytest.raises(InputError, match=message):

@@ -95,6 +95,8 @@ def _cause(status: int, row: str, due_id: int) -> str:
     if status == scanner.COLUMN_COUNT and len(cells) == 1:
         advice = "not spaces or commas" if row.lstrip()[:1].isdecimal() else "and a comment starts with #"
         return f"no tabs in {row[:40]!r}; CoNLL-U has 10 columns separated by tabs, {advice}"
+    if not cells[0].strip():
+        return "the ID (column 1) is empty"
     return {
         scanner.COLUMN_COUNT: f"expected 10 columns separated by tabs, found {len(cells)}",
         scanner.BAD_ID: f"the ID is {cells[0][:20]!r}; expected {due_id}, a range or an empty node",

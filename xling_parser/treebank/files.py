@@ -15,6 +15,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from xling_parser.treebank import drafts
 from xling_parser.treebank.errors import InputError, UsageError
 
@@ -25,6 +27,7 @@ NOT_UTF8 = "this is not UTF-8 text; save the file as UTF-8"
 # Far above any sentence that is within the limit on words.
 MAX_LINE_BYTES = 2_000_000
 _CHUNK_CHARACTERS = 1 << 20
+_SHORT_PIECE_BYTES = 4096
 _COMPRESSORS: dict[str, Callable[..., Any]] = {".xz": lzma.open, ".gz": gzip.open, ".bz2": bz2.open}
 # What users take for text, by how such files begin.
 _OTHER_KINDS = {
@@ -64,10 +67,11 @@ def read_pieces(path: StrPath, *, keep_undecodable: bool = False) -> Iterator[by
                 if is_first:
                     _refuse_other_kinds(text[:300].encode(errors="surrogateescape"), name)
                 if keep_undecodable and "\0" not in text:
-                    yield text.encode(errors="surrogateescape")
+                    piece = text.encode(errors="surrogateescape")
                 else:
-                    yield to_utf8(text, name, line)
-                line, is_first = line + text.count("\n"), False
+                    piece = to_utf8(text, name, line)
+                yield piece
+                line, is_first = line + count_lines(piece), False
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             # The errors of gzip and bz2 are `OSError`s with no number.
             cause = getattr(error, "strerror", None) or f"the compressed file is damaged: {error}"
@@ -89,10 +93,17 @@ def whole_lines(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
             raise InputError(name, line, f"the line passes the limit of {MAX_LINE_BYTES:,} bytes; split it")
         if end:
             yield b"".join([held, lines, end])
-            held, line = b"", line + piece.count(end)
+            held, line = b"", line + count_lines(piece)
         held += rest
     if held:
         yield held + b"\n"
+
+
+def count_lines(piece: bytes) -> int:
+    if len(piece) < _SHORT_PIECE_BYTES:
+        return piece.count(b"\n")
+    # Several times faster, once its start is paid for.
+    return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
 
 
 def to_utf8(text: str, name: str, first_line: int = 1) -> bytes:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.files import count_lines
 from xling_parser.treebank.tags import BLANK, STANDARD_COLUMNS, Field
 
 _DECLARATION = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*#[ \t]*global\.columns[ \t]*=(.*)$", re.MULTILINE)
@@ -45,7 +46,7 @@ class ColumnReader:
             else:
                 texts = _DECLARATION.sub(b"", chunk).decode().split("\n")[:-1]
                 yield "".join([self._standard_line(*pair) + "\n" for pair in enumerate(texts, line)]).encode()
-            line += chunk.count(b"\n")
+            line += count_lines(chunk)
 
     def _declare(self, names: str, line: int, follows_rows: bool) -> None:
         columns = tuple(names.split())

@@ -9,12 +9,12 @@ from xling_parser.treebank.block import Block
 from xling_parser.treebank.cells import tidy
 from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.scanner import MAX_SENTENCE_WORDS
-from xling_parser.treebank.tags import BLANK, universal_tag
+from xling_parser.treebank.tags import BLANK, UPOS_IDS, universal_tag
 from xling_parser.treebank.tokens import TOO_LONG, SplitSentence, blocks_of_sentences
 
 FINAL_MARKS = ".!?…。！？．｡؟۔।॥։።፧။។"
-# What a corpus manager, such as Sketch Engine, puts between the words of a vertical file.
-STRUCTURE = re.compile(r"</?(s|p|g|doc|text)(\s[^<>]*)?/?>")
+# What a corpus manager, such as Sketch Engine, puts between the words of a vertical file; or a code fence.
+STRUCTURE = re.compile(r"</?(s|p|g|doc|text)(\s[^<>]*)?/?>|```\w*")
 HEADER = re.compile(r'"?(word|form|token)"?[\t ,;]+"?(upos|pos|tag)"?', re.IGNORECASE)
 # A word and what may be a tag of any tag set, such as NOUN, NN, PRP$ or `.`
 JOINED_TAG = re.compile(r"(.+)[/_|]([A-Za-z][A-Za-z$-]{0,5}|[_.,:$#()'`]{1,2}|-[A-Z]{3}-)")
@@ -131,6 +131,8 @@ def _vertical_word(text: str, has_tags: bool, name: str, line: int) -> _Word:
     if "\t" in tag:
         cause = "expected a word and at most a tag; name further columns in a first line `# global.columns =`"
         raise InputError(name, line, cause)
+    if has_tags and tag == BLANK and form in UPOS_IDS and len(form) > 1:
+        raise InputError(name, line, "there is a tag but no word")
     if has_tags and tag == BLANK and " " in form and "\t" not in text:
         raise InputError(
             name, line, f"expected a word and its tag, found {text!r:.40}; start a title with `# `"

@@ -14,18 +14,19 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import WORK, treebank_files
+from benchmarks.corpora import WORK, language_of, treebank_files
 from benchmarks.processes import peer
-from xling_parser.compute import Compute
-from xling_parser.runtime.annotate import Order, read_words
-from xling_parser.runtime.model import Model
+from xling_parser.runtime import pipeline
+from xling_parser.runtime.cells import blank_column
+from xling_parser.runtime.model import Model, load_model
+from xling_parser.runtime.options import DEFAULT_OPTIONS, Options
 from xling_parser.scoring.attachment import Tally
 from xling_parser.study import published
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.columns import Column
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.files import read_chunks
-from xling_parser.treebank.tags import BLANK, Field
+from xling_parser.treebank.tags import Field
 
 # The paper's treebanks for these are missing or incomplete.
 SUBSTITUTED = ("ar", "cs", "hi", "ru")
@@ -35,7 +36,7 @@ _REMOVED = {"tags": [Field.FEATS], "words": [Field.UPOS, Field.FEATS]}
 
 def without(block: Block, variant: str) -> Block:
     """The block with the columns blank that `variant` leaves out."""
-    blank = Column(np.zeros(block.word_count, np.int64), [BLANK])
+    blank = blank_column(block.word_count)
     return block.with_columns(dict.fromkeys(_REMOVED[variant], blank)) if variant in _REMOVED else block
 
 
@@ -52,21 +53,24 @@ def _predictions(column: str, paths: list[Path]) -> Iterator[tuple[Block, np.nda
             copy.unlink()
         return
     name, _, variant = column.partition(":")
-    model = Model(name, Compute())
-    order: Order = "none" if variant == "none" else "auto"
+    model, options = load_model(name), Options(order="none" if variant == "none" else "auto")
     for gold in (block for path in paths for block in read_conllu(path)):
-        given = without(gold, variant)
-        # Several columns share a backbone, so its vectors are kept.
-        vectors = model.lexicon.reusable_vectors(given) if model.lexicon else None
-        prediction = model.engine.predict(read_words(model.engine, given, vectors, order))
-        yield gold, prediction.heads, prediction.deprels
+        parsed = parse_block(model, without(gold, variant), options)
+        yield gold, parsed.heads, parsed.deprels
+
+
+def parse_block(model: Model, block: Block, options: Options = DEFAULT_OPTIONS) -> Block:
+    """As `xling parse` would, but the backbone's vectors are kept on disk for other runs."""
+    vectors = model.lexicon.reusable_vectors(block) if model.lexicon else None
+    reading = pipeline.read(model, block, vectors, options, np.array([0, len(block)]))
+    return pipeline.finish(model, block, reading.words, options)
 
 
 def evaluate(column: str, paths: list[Path]) -> dict[str, list[float]]:
     """The paper's UAS and LAS for each language, with its treebanks pooled."""
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     for gold, heads, deprels in _predictions(column, paths):
-        tallies[Path(gold.path).name.partition("_")[0]].add(gold, heads, deprels)
+        tallies[language_of(gold.path)].add(gold, heads, deprels)
     return {
         code: [tally.scores()["paper_uas"], tally.scores()["paper_las"]] for code, tally in tallies.items()
     }

@@ -1,21 +1,20 @@
 """
-How far `--confidence` can be trusted: `python -m benchmarks.calibration MODEL PATTERNS [TEMPERATURE...]`
+How far `--confidence` can be trusted: `python -m benchmarks.calibration MODEL[:words] PATTERNS [--fit]`
 
-PATTERNS are files under XLING_TREEBANKS, separated by commas. Temperatures replace the model's own.
+PATTERNS are files under XLING_TREEBANKS, separated by commas; the first 3,000 words of each count. With
+`:words` the tags are hidden. `--fit` adds each file's best temperatures, for a config's `decoder`.
 """
 
 import sys
-from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.corpora import treebank_files
-from xling_parser.compute import Compute
-from xling_parser.runtime.annotate import read_words
-from xling_parser.runtime.engine import Decoding
-from xling_parser.runtime.model import Model
-from xling_parser.scoring.attachment import word_outcomes
+from benchmarks.corpora import SAMPLE_WORDS, language_of, treebank_files
+from xling_parser.pictures.tree import DOUBT_THRESHOLD
+from xling_parser.runtime.model import load_model
+from xling_parser.runtime.trials import Trial, best_temperatures
 from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.joining import first_words
 
 
 def calibration_error(confidence: np.ndarray, is_right: np.ndarray) -> float:
@@ -24,33 +23,30 @@ def calibration_error(confidence: np.ndarray, is_right: np.ndarray) -> float:
     return float(np.abs(np.bincount(bins, confidence - is_right)).sum() / len(bins))
 
 
-def _row(label: str, words: np.ndarray) -> str:
-    of_head, of_label, _, head_is_right, arc_is_right = words.T
-    confident = np.argsort(-of_head, kind="stable")[: len(words) // 2]
-    share = (1 - head_is_right[confident].mean()) / (1 - head_is_right.mean())
-    label_error = calibration_error(of_label[head_is_right > 0], arc_is_right[head_is_right > 0])
-    return f"| {label} | {calibration_error(of_head, head_is_right):.3f} | {share:.2f} | {label_error:.3f} |"
+def _figures(trial: Trial) -> list[float]:
+    (of_head, of_label), outcomes = trial.confidence(), trial.outcomes
+    has_head, is_unmarked = outcomes.head_is_right, np.minimum(of_head, of_label) >= DOUBT_THRESHOLD
+    return [
+        trial.passages[0].context.familiarity,
+        calibration_error(of_head, has_head),
+        calibration_error(of_label[has_head], outcomes.arc_is_right[has_head]),
+        is_unmarked.mean(),
+        outcomes.arc_is_right[is_unmarked].sum() / max(is_unmarked.sum(), 1),
+    ]
 
 
-def main(name: str, patterns: str, *temperatures: str) -> None:
-    model = Model(name, Compute())
-    engine, texts = model.engine, []
+def main(column: str, patterns: str, *flags: str) -> None:
+    name, _, variant = column.partition(":")
+    model, rows = load_model(name), []
+    print("| | familiarity | HeadProb error | DeprelProb error | unmarked by `draw` | right among those |")
     for path in (path for pattern in patterns.split(",") for path in treebank_files(pattern)):
-        block = next(read_conllu(path))
-        vectors = model.lexicon.reusable_vectors(block) if model.lexicon else None
-        texts.append((path.name.partition("-")[0], block, read_words(engine, block, vectors, "auto")))
-    print("| | HeadProb error | confident half's share of the error rate | DeprelProb error |")
-    for temperature in temperatures or [""]:
-        if temperature:
-            heat = float(temperature)
-            engine.settings = replace(engine.settings, head_temperature=heat, label_temperature=heat)
-        results = []
-        for label, block, words in texts:
-            heads, deprels, probabilities = engine.predict(words, Decoding(confidence=True))
-            results.append(np.column_stack([probabilities, word_outcomes(block, heads, deprels)]))
-            if not temperature:
-                print(_row(label, results[-1]))
-        print(_row(f"all {temperature}".strip(), np.concatenate(results)))
+        gold = first_words(next(read_conllu(path)), SAMPLE_WORDS)
+        vectors = model.lexicon.reusable_vectors(gold) if model.lexicon else None
+        trial = Trial(model, gold, vectors, with_tags=variant != "words")
+        rows.append(_figures(trial))
+        fitted = best_temperatures([trial]) if "--fit" in flags else ""
+        print("|", language_of(path), "|", " | ".join(f"{figure:.3f}" for figure in rows[-1]), "|", fitted)
+    print("| mean |", " | ".join(f"{figure:.3f}" for figure in np.mean(rows, axis=0)), "|")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,24 @@
 """The benchmarks' inputs, cut from a folder of treebanks."""
 
 import os
+import re
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
 from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.files import StrPath
 from xling_parser.treebank.sentence import Sentence
 
 PROJECT = Path(__file__).parent.parent
 WORK = Path(os.environ.get("XLING_BENCHMARKS", PROJECT / "runs" / "benchmarks")).resolve()
+# Figures on many languages count this many words of each.
+SAMPLE_WORDS = 3000
+
+
+def language_of(path: StrPath) -> str:
+    """The code that opens a treebank file's name."""
+    return re.split(r"[_.]", Path(path).name)[0]
 
 
 def treebank_files(pattern: str) -> list[Path]:

@@ -9,11 +9,12 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from xling_parser.runtime.annotate import Order
 
 from benchmarks.corpora import treebank_files
-from xling_parser.compute import Compute
-from xling_parser.runtime.annotate import Order, read_words
-from xling_parser.runtime.model import Model
+from xling_parser.runtime import pipeline
+from xling_parser.runtime.model import Model, load_model
+from xling_parser.runtime.options import Options, Order
 from xling_parser.scoring.attachment import is_scored_by_paper, word_outcomes
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.conllu import conllu_from_string, read_conllu
@@ -32,12 +33,10 @@ def _read(model: Model, path: Path) -> Text:
 
 
 def _outcomes(model: Model, block: Block, vectors: np.ndarray, order: Order) -> np.ndarray:
-    prediction = model.engine.predict(
-        read_words(model.engine, block, vectors if model.lexicon else None, order)
-    )
-    return np.asarray(
-        word_outcomes(block, prediction.heads, prediction.deprels) & is_scored_by_paper(block)[:, None]
-    )
+    options, whole = Options(order), np.array([0, len(block)])
+    words = pipeline.read(model, block, vectors if model.lexicon else None, options, whole).words
+    parsed = pipeline.finish(model, block, words, options)
+    return np.asarray(word_outcomes(block, parsed.heads, parsed.deprels) & is_scored_by_paper(block)[:, None])
 
 
 def gain(model: Model, text: Text, other: Text, own: int, foreign: int) -> float:
@@ -54,7 +53,7 @@ def gain(model: Model, text: Text, other: Text, own: int, foreign: int) -> float
 
 
 def main(name: str, pattern: str) -> None:
-    model = Model(name, Compute())
+    model = load_model(name)
     texts = {path.name[:2]: _read(model, path) for path in treebank_files(pattern)}
     gains: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for shape, (own, foreign) in _SHAPES.items():

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from benchmarks.corpora import WORK
 from benchmarks.timing import read_sentences, seconds, serve
 from xling_parser.cli.main import main
 from xling_parser.compute import Compute
-from xling_parser.lexicon.base import create_lexicon
-from xling_parser.runtime.model import Model
+from xling_parser.lexicon.base import AlignedSettings
+from xling_parser.lexicon.kinds import create_lexicon
+from xling_parser.runtime.model import load_model
 from xling_parser.scoring.attachment import score
 from xling_parser.treebank.conllu import read_conllu
 
@@ -43,7 +44,7 @@ def command(*arguments: str) -> float:
 def vector_file(path: str, sentences: str) -> list[float]:
     """Seconds to look a text up in a `.vec` file: with no cache, and then with one."""
     settings, block = (
-        {"type": "aligned", "vectors": path, "dim": 300, "language": "en"},
+        AlignedSettings(300, path, language="en"),
         next(read_conllu(sentences)),
     )
     return [seconds(lambda: create_lexicon(settings, Compute(1)).vectors(block), 1) for _ in range(2)]
@@ -51,14 +52,19 @@ def vector_file(path: str, sentences: str) -> list[float]:
 
 def quantisation_loss(path: str) -> float:
     """The LAS that `accurate` would gain with its backbone in floating point."""
-    from xling_parser.lexicon.backbone import Backbone
-    from xling_parser.runtime.annotate import Options
+    from dataclasses import replace
 
-    figures = []
-    for quantize in (False, True):
-        model = Model("accurate", Compute(1))
-        cast(Backbone, model.lexicon).quantize = quantize
-        parsed = (model.annotate(block, Options()) for block in read_conllu(path))
+    from msgspec import structs
+
+    from benchmarks.accuracy import parse_block
+
+    model, figures = load_model("accurate", Compute(1)), []
+    assert model.description.lexicon
+    exact = create_lexicon(
+        structs.replace(model.description.lexicon, quantize=False), Compute(1), model.as_stored().updates
+    )
+    for variant in (replace(model, lexicon=exact), model):
+        parsed = (parse_block(variant, block) for block in read_conllu(path))
         figures.append(score(read_conllu(path), parsed).scores()["paper_las"])
     return figures[0] - figures[1]
 
@@ -78,10 +84,10 @@ def breakdown(name: str, path: str) -> dict[str, Any]:
     parts = {
         "reading": ("formats.py", "_read_blocks"),
         "backbone": ("backbone.py", "vectors"),
-        "order estimate and tagging": ("annotate.py", "read_words"),
+        "order estimate and tagging": ("pipeline.py", "read"),
         "network, in all passes": ("model.py", "run"),
         "tree decoding": ("spanning.py", "spanning_trees"),
-        "writing": ("annotate.py", "write_prediction"),
+        "writing, with further columns": ("pipeline.py", "write"),
     }
     whole = totals["parser.py", "write_file"]
     return {

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from allennlp import models
 from allennlp.commands.train import TrainModel
 from allennlp.common import Params
 from allennlp.nn.chu_liu_edmonds import decode_mst
@@ -19,9 +18,11 @@ import xling_parser.plugin  # noqa: F401
 from benchmarks.corpora import PROJECT
 from benchmarks.timing import read_sentences, seconds, serve
 from xling_parser.compute import Compute
+from xling_parser.lexicon.base import BackboneSettings
 from xling_parser.plugin.reader import ConlluReader
-from xling_parser.runtime.annotate import read_words
-from xling_parser.runtime.model import Model
+from xling_parser.runtime import pipeline
+from xling_parser.runtime.model import load_model
+from xling_parser.runtime.scoring import score_batches
 from xling_parser.treebank.batches import batches
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.trees.spanning import spanning_trees
@@ -49,11 +50,7 @@ def training(config: str, overrides: str = "{}") -> float:
 def prediction(config: str, path: str) -> float:
     """Seconds to parse a file through the predictor, in batches of 512, after one epoch over TRAIN_DATA."""
     reader = ConlluReader()
-    trained = _epoch(config, {})[1]
-    # As from an archive: a model that has trained in this process parses another way.
-    model = models.Model.from_params(_params(config, {})["model"], vocab=trained.vocab)
-    model.load_state_dict(trained.state_dict())
-    predictor = Predictor.by_name("xling_conllu")(model.eval(), reader)
+    predictor = Predictor.by_name("xling_conllu")(_epoch(config, {})[1].eval(), reader)
 
     def work() -> None:
         instances = list(reader.read(path))
@@ -66,8 +63,9 @@ def prediction(config: str, path: str) -> float:
 @torch.inference_mode()
 def backbone(path: str) -> float:
     """Seconds for a plain forward pass of the whole backbone of `accurate`, batched by length."""
-    lexicon = Model("accurate", Compute(1)).engine.settings.lexicon or {}
-    source = {"pretrained_model_name_or_path": lexicon["model"], "revision": lexicon["revision"]}
+    lexicon = load_model("accurate").description.lexicon
+    assert isinstance(lexicon, BackboneSettings)
+    source = {"pretrained_model_name_or_path": lexicon.model, "revision": lexicon.revision}
     tokenizer = transformers.AutoTokenizer.from_pretrained(**source)
     model = transformers.AutoModel.from_pretrained(**source, add_pooling_layer=False)
     ids = tokenizer([[row[1] for row in rows] for rows in read_sentences(path)], is_split_into_words=True)[
@@ -82,12 +80,9 @@ def backbone(path: str) -> float:
 
 
 def _real_scores(path: str) -> list[tuple[np.ndarray, np.ndarray]]:
-    model, block = Model("fast-en", Compute(1)), next(read_conllu(path))
-    words = read_words(model.engine, block, None, "auto")
-    encoded = (
-        (model.engine._run("encode", *words.inputs(b)), b) for b in words.batches(np.arange(len(block)), 1024)
-    )
-    return [(model.engine._run("arcs", *features)[0], batch.lengths) for features, batch in encoded]
+    model, block = load_model("fast-en", Compute(1)), next(read_conllu(path))
+    words = pipeline.read(model, block, None).words
+    return [(scores.arcs(), batch.lengths) for batch, scores in score_batches(model, words, words.sentences)]
 
 
 def decoding(path: str, longest: str) -> dict[str, float]:

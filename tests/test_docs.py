@@ -2,11 +2,17 @@ import doctest
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+PROJECT = Path(__file__).parent.parent
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+
+@pytest.mark.parametrize(
+    "page", [str(p.relative_to(PROJECT)) for p in PAGES if "```pycon" in p.read_text("utf-8")]
+)
 def test_the_examples_run_as_shown(project, page, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(project / "examples")
     monkeypatch.chdir(tmp_path)

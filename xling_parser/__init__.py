@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from xling_parser.drawing.documents import draw
-    from xling_parser.runtime.parser import Parser, load
+    from xling_parser.parser import Parser, load
+    from xling_parser.runtime.context import Context
     from xling_parser.treebank.errors import InputError, UsageError
     from xling_parser.treebank.offsets import locate
     from xling_parser.treebank.reading import read
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.3.0"
 __all__ = [
+    "Context",
     "InputError",
     "MultiwordToken",
     "Parser",
@@ -31,16 +33,17 @@ __all__ = [
 
 # Imported on first use, so that `xling --help` need not wait for Numba.
 _MODULES = {
+    "Context": "runtime.context",
     "InputError": "treebank.errors",
     "MultiwordToken": "treebank.words",
-    "Parser": "runtime.parser",
+    "Parser": "parser",
     "Profile": "word_order.profile",
     "Sentence": "treebank.sentence",
     "Token": "treebank.words",
     "UsageError": "treebank.errors",
     "Word": "treebank.words",
     "draw": "drawing.documents",
-    "load": "runtime.parser",
+    "load": "parser",
     "locate": "treebank.offsets",
     "read": "treebank.reading",
 }

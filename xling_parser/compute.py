@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,8 +26,12 @@ class Compute:
         if not re.fullmatch(r"cpu|cuda(:\d+)?", self.device):
             raise UsageError(f"the device is {self.device!r}; expected cpu, cuda or cuda:N")
 
-    def session(self, graph: bytes | str) -> Any:
-        """An ONNX Runtime session for a serialised graph or its path; in mixed precision on a GPU."""
+    def session(self, graph: bytes | str, weights: Mapping[str, Any] | None = None) -> Any:
+        """
+        An ONNX Runtime session for a serialised graph or its path; in mixed precision on a GPU.
+
+        `weights` are the arrays that the graph names but does not hold.
+        """
         onnxruntime = _import_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
@@ -34,11 +39,19 @@ class Compute:
         # Shapes change with every batch, so a plan of one run's memory is of no use to the next.
         options.enable_mem_pattern = False
         if self.device == "cpu":
+            # The session copies them, but the options only point at them.
+            values = {
+                name: onnxruntime.OrtValue.ortvalue_from_numpy(a) for name, a in (weights or {}).items()
+            }
+            if values:
+                options.add_external_initializers(list(values), list(values.values()))
             return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         if "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
             raise UsageError("a GPU needs the package onnxruntime-gpu in place of onnxruntime")
         provider = "CUDAExecutionProvider", {"device_id": int(self.device.partition(":")[2] or 0)}
-        session = onnxruntime.InferenceSession(in_half_precision(graph), options, providers=[provider])
+        session = onnxruntime.InferenceSession(
+            in_half_precision(graph, weights or {}), options, providers=[provider]
+        )
         # The runtime would carry on with the CPU, where half precision is slow.
         if provider[0] not in session.get_providers():
             raise UsageError(f"onnxruntime-gpu could not start on {self.device}; check CUDA and cuDNN")
@@ -55,11 +68,14 @@ def _import_onnxruntime() -> Any:
     return onnxruntime
 
 
-def in_half_precision(graph: bytes | str) -> bytes:
+def in_half_precision(graph: bytes | str, weights: Mapping[str, Any]) -> bytes:
     """The graph with 16-bit arithmetic inside and its inputs and outputs as they were."""
     _import_onnxruntime()
     import onnx
     from onnxruntime.transformers.float16 import convert_float_to_float16
 
     model = onnx.load_from_string(graph) if isinstance(graph, bytes) else onnx.load(graph)
+    for initializer in model.graph.initializer:
+        if initializer.name in weights:
+            initializer.CopyFrom(onnx.numpy_helper.from_array(weights[initializer.name], initializer.name))
     return bytes(convert_float_to_float16(model, keep_io_types=True).SerializeToString())

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xling_parser.lexicon.base import Progress, no_progress
-from xling_parser.runtime.parser import Parser
+from xling_parser.parser import Parser
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN, StrPath, write_whole

@@ -35,6 +35,18 @@ def test_vectors_equal_those_of_transformers(tiny_backbones, kind, quantize, tol
     np.testing.assert_allclose(ours.vectors(block(SENTENCES)), expected, atol=tolerance)
 
 
+def test_the_layers_above_the_pooling_read_whole_words(tiny_backbones):
+    ours = backbone(tiny_backbones["bert"], layers=[2], pool_after=1, quantize=False)
+    reference, expected = transformers.AutoModel.from_pretrained(tiny_backbones["bert"]), []
+    for words in SENTENCES:
+        encoding = ours.source.tokenizer.encode(words, is_pretokenized=True)
+        [pieces] = reference(torch.tensor([encoding.ids]), output_hidden_states=True).hidden_states[1]
+        means = [pieces[np.array(encoding.word_ids) == word].mean(0) for word in range(len(words))]
+        pooled = torch.stack([pieces[0], *means, pieces[-1]])
+        expected += reference.encoder.layer[1](pooled[None])[0][0, 1:-1].tolist()
+    np.testing.assert_allclose(ours.vectors(block(SENTENCES)), expected, atol=0.01)
+
+
 def test_quantised_vectors_do_not_depend_on_batch_mates(tiny_backbones):
     ours = backbone(tiny_backbones["bert"])
     np.testing.assert_allclose(
@@ -42,9 +54,12 @@ def test_quantised_vectors_do_not_depend_on_batch_mates(tiny_backbones):
     )
 
 
-def test_long_sentences_and_words_without_pieces_get_vectors(tiny_backbones):
+@pytest.mark.parametrize("pool_after", [None, 1])
+def test_long_sentences_and_words_without_pieces_get_vectors(tiny_backbones, pool_after):
     words, counted = ["word"] * 100 + ["\u200b", "x" * 90, "<s>"], []
-    vectors = backbone(tiny_backbones["xlm-roberta"]).vectors(block([words]), counted.append)
+    vectors = backbone(tiny_backbones["xlm-roberta"], pool_after=pool_after).vectors(
+        block([words]), counted.append
+    )
     assert vectors.shape == (103, 32)
     assert np.isfinite(vectors).all() and vectors.std(axis=1).min() > 0.1
     assert sum(counted) == 103

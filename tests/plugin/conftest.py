@@ -35,13 +35,15 @@ def train(allennlp, project, tmp_path_factory, tiny_backbones):
         )
         if key not in archives:
             with pytest.MonkeyPatch.context() as patch:
-                for name in ("TRAIN_DATA", "DEV_DATA", "SIZE", "LEXICON", "VECTORS"):
+                for name in ("TRAIN_DATA", "DEV_DATA", "SIZE", "LEXICON", "VECTORS", "XLING_TREEBANKS"):
                     patch.setenv(name, str(environment.get(name, "")))
                 settings = {"trainer.num_epochs": 2}
                 lexicon = Params.from_file(path).as_dict()["model"].get("lexicon")
                 if lexicon and "model" in lexicon:
                     lexicon |= {"model": str(tiny_backbones["xlm-roberta"]), "revision": None, "dim": 32}
                     settings["model.lexicon"] = lexicon | ({"layers": [1, 2]} if "layers" in lexicon else {})
+                    if "pool_after" in lexicon:
+                        settings["model.lexicon"]["pool_after"] = 1
                 folder = folder or tmp_path_factory.mktemp("run")
                 allennlp("train", path, "-s", folder, "-o", json.dumps(settings | (overrides or {})), *flags)
             archives[key] = folder / "model.tar.gz"

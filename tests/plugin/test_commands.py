@@ -1,6 +1,11 @@
 import json
+import re
+import subprocess
+import sys
+import textwrap
 
 import pytest
+from allennlp.modules.seq2seq_encoders import PassThroughEncoder, Seq2SeqEncoder
 
 from xling_parser.treebank.errors import InputError
 
@@ -109,3 +114,93 @@ def test_faulty_files_are_refused(parse):
     for name, message in messages.items():
         with pytest.raises(InputError, match=f"{name}.conllu, {message}"):
             parse(name)
+
+
+def predict_json(allennlp, archive, folder, text):
+    (folder / "in.json").write_text(text, "utf-8")
+    allennlp("predict", archive, folder / "in.json", "--silent", "--output-file", folder / "out")
+    return (folder / "out").read_text("utf-8")
+
+
+def test_json_sentences_keep_their_ids_or_get_their_numbers(train, allennlp, tmp_path):
+    line = '{"words": ["Ça"], "upos": ["PRON"]%s}\r\n'
+    text = "\ufeff" + line % "" + "\n" + line % ', "id": "mine\\n7"' + line % ""
+    parsed = predict_json(allennlp, train("fast_en"), tmp_path, text)
+    assert re.findall("# sent_id = (.*)", parsed) == ["1", "mine 7", "3"] and "Ça" in parsed
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"words": "Hi"}', "`words` must be a list"),
+        ('{"tokens": ["Hi"]}', "missing required field `words`"),
+        ('{"words": ["Hi"], "upos": []}', "1 words but 0 tags"),
+        ('{"words": ["Hi"], "upos": ["UH"]}', "'UH' is not a universal tag"),
+        ('{"words": ["Hi"]}', "no UPOS tag"),
+        ('{"words": ["Hi"]', "truncated"),
+        ("1\tHi", "--use-dataset-reader"),
+    ],
+)
+def test_bad_json_is_refused_by_its_line(train, allennlp, tmp_path, line, cause):
+    with pytest.raises(InputError, match=f"in.json, line 2: .*{cause}"):
+        predict_json(allennlp, train("fast_en"), tmp_path, '{"words": ["Hi"], "upos": ["INTJ"]}\n' + line)
+
+
+def test_an_empty_dev_or_test_file_is_an_error(train, allennlp, inputs, examples):
+    with pytest.raises(InputError, match="no sentences to score"):
+        allennlp("evaluate", train("fast_en"), inputs / "empty.conllu")
+    with pytest.raises(InputError, match="no sentences to score"):
+        train("fast_en", TRAIN_DATA=examples / "fr.conllu", DEV_DATA=inputs / "empty.conllu")
+
+
+def test_export_replaces_its_own_model_and_no_other(train, xling, tmp_path):
+    (tmp_path / "model.json").write_text('{"format": "layers-model"}')
+    assert xling("export", train("fast_en"), "-o", tmp_path)[0] == 2
+    assert (tmp_path / "model.json").read_text() == '{"format": "layers-model"}'
+    assert [xling("export", train("fast_en"), "-o", tmp_path / "ours")[0] for _ in range(2)] == [0, 0]
+
+
+def test_a_truncated_archive_is_named(train, xling, tmp_path):
+    (tmp_path / "cut.tar.gz").write_bytes(train("fast_en").read_bytes()[:50_000])
+    status, _, message = xling("export", tmp_path / "cut.tar.gz", "-o", tmp_path / "model")
+    assert status == 1 and "cut.tar.gz: the archive is cut short" in message
+
+
+TRANSFORMER = {"type": "pytorch_transformer", "input_dim": 32, "num_layers": 1, "feedforward_hidden_dim": 16}
+GRU = {"type": "gru", "input_size": 32, "hidden_size": 8, "bidirectional": True}
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        TRANSFORMER | {"positional_encoding": "sinusoidal"},
+        {"type": "compose", "encoders": [TRANSFORMER | {"positional_encoding": "embedding"}, GRU]},
+        {"type": "gated-cnn-encoder", "input_dim": 32, "layers": [[[2, 32]]]},
+    ],
+)
+def test_stock_encoders_export(train, predict, xling, examples, tmp_path, encoder):
+    archive, french = train("fast_en", {"model.encoder": encoder}), examples / "fr.conllu"
+    assert xling("export", archive, "-o", tmp_path / "model")[0] == 0
+    assert xling("parse", "--model", tmp_path / "model", french)[1] == predict(archive, french)
+
+
+def test_an_encoder_that_does_not_trace_rightly_is_refused(train, xling, tmp_path):
+    @Seq2SeqEncoder.register("counts_in_python", exist_ok=True)
+    class CountsInPython(PassThroughEncoder):
+        def forward(self, inputs, mask=None):
+            return inputs / int(inputs.size(1))
+
+    archive = train("fast_en", {"model.encoder": {"type": "counts_in_python", "input_dim": 32}})
+    status, _, message = xling("export", archive, "-o", tmp_path / "model")
+    assert status == 2 and "differs from the network" in message
+    assert not (tmp_path / "model").exists()
+
+
+def test_importing_the_plugin_leaves_the_environment_and_warnings_alone():
+    code = """
+        import os, warnings, allennlp.commands
+        before = dict(os.environ), list(warnings.filters)
+        import xling_parser.plugin
+        assert (dict(os.environ), warnings.filters) == before
+    """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True, capture_output=True)

@@ -3,7 +3,8 @@ import torch
 from allennlp.modules.seq2seq_encoders import LstmSeq2SeqEncoder
 
 from xling_parser.plugin.encoders import Bilstm
-from xling_parser.plugin.optimizer import Muon, orthogonalize
+from xling_parser.plugin.optimizer import Muon
+from xling_parser.training.muon import orthogonalize
 
 
 def test_the_bilstm_gives_the_outputs_and_gradients_of_allennlps():

@@ -10,11 +10,12 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.models import load_archive
 from allennlp.modules import Seq2SeqEncoder
 
-from xling_parser.plugin.models import DependencyParser
+from xling_parser.plugin.base import DependencyParser
 from xling_parser.plugin.reader import ConlluReader
 from xling_parser.plugin.sampler import WordCountSampler
+from xling_parser.training.learner import Learner
 from xling_parser.treebank.conllu import read_conllu
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.trees.transitions import oracle
 
 PAPER_MODELS = ["selfatt_graph", "rnn_graph", "selfatt_stack", "rnn_stack"]
@@ -26,6 +27,7 @@ ACCURATE_VARIANTS = [
     {"model.fallback": None},
     # A fallback may read features that the model does not, and the other way round.
     {"model.fallback": "fast"},
+    {"model.fallback": "fast", "model.features": ["Case"]},
     {"model.features": ["Number=Plur", "Tense"], "model.inputs.flag_dropout": 0.1},
 ]
 
@@ -64,6 +66,35 @@ def test_each_model_learns(config, train):
     assert metrics(train(config, overrides, LEXICON="none"))["best_validation_paper_las"] > 55
 
 
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory, examples):
+    """A folder of source treebanks, made of the examples."""
+    root = tmp_path_factory.mktemp("treebanks")
+    for language, name in (("en", "en-train"), ("fr", "fr")):
+        (root / f"sources/UD_{language}-Own").mkdir(parents=True)
+        (root / f"sources/UD_{language}-Own/{language}_own-ud-train.conllu").symlink_to(
+            examples / f"{name}.conllu"
+        )
+    return root
+
+
+@pytest.mark.parametrize("config", ["fast_en", "accurate_en", "fast", "accurate"])
+def test_each_shipped_recipe_learns(config, train, sources, xling, examples, tmp_path):
+    overrides = {"trainer.num_epochs": 15, "data_loader.batch_sampler.words": 300}
+    overrides |= {"trainer.learning_rate_scheduler.warmup_steps": 5, "model.examples.relinearize": 0.1}
+    if config.startswith("accurate"):
+        # The real backbone's updates do not fit the tiny one, and a fallback would do the work.
+        overrides |= {
+            "model.updates_from": None,
+            "model.fallback": None,
+            "model.inputs.sentence_word_dropout": 0,
+        }
+    archive, gold = train(config, overrides, XLING_TREEBANKS=sources), examples / "en-dev.conllu"
+    assert xling("export", archive, "-o", tmp_path / "model")[0] == 0
+    xling("parse", "--model", tmp_path / "model", gold, "-o", tmp_path / "parsed.conllu")
+    assert json.loads(xling("score", gold, tmp_path / "parsed.conllu", "--json")[1])["paper_las"] > 55
+
+
 def test_a_model_that_has_parsed_follows_new_weights(train, examples):
     def parse(model):
         return model.eval()(sentences)["conllu"]
@@ -86,8 +117,9 @@ def test_a_model_that_has_parsed_follows_new_weights(train, examples):
     [
         ("fast_en", {"model.fallback": "fast-en"}, "needs a graph model with a lexicon"),
         ("accurate_en", {"model.fallback": "accurate-en"}, "with no lexicon"),
-        ("accurate_en", {"model.fallback": "fast", "model.features": ["Case"]}, "the same features"),
-        ("accurate_en", {"model.word_swaps": 0.5}, "of the type subword"),
+        ("selfatt_stack", {"model.decoder.beam_size": 0}, "beam_size is 0"),
+        ("fast_en", {"model.inputs.tag_dropuot": 0.1}, "unknown field `tag_dropuot`"),
+        ("fast_en", {"model.decoder.arc_dim": "wide"}, "Expected `int`"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused(train, config, overrides, message):
@@ -95,15 +127,20 @@ def test_parts_that_do_not_fit_are_refused(train, config, overrides, message):
         train(config, overrides)
 
 
+def test_word_swaps_need_a_subword_table(train):
+    with pytest.raises(UsageError, match="of the type subword"):
+        train("accurate_en", {"model.word_swaps": 0.5})
+
+
 def test_the_archive_holds_no_frozen_weights_but_does_hold_tuned_ones(train):
     frozen, updated, tuned = (
         load_archive(train("accurate_en", o)).model for o in (FROZEN, None, WHOLLY_TUNED)
     )
-    assert {name.split(".")[0] for name in frozen.state_dict()} == {"network", "archive_version"}
+    assert {name.split(".")[0] for name in frozen.state_dict()} == {"network", "fallback", "archive_version"}
     assert {name.split(".")[-2] for name in updated.tuned.state_dict()} == {"up", "down"}
     name = "encoder.layer.0.output.dense.weight"
     assert not torch.equal(
-        tuned.tuned.transformer.state_dict()[name], torch.tensor(tuned.lexicon.source.weight(name))
+        tuned.tuned.transformer.state_dict()[name], torch.tensor(tuned.tuned.backbone.source.weight(name))
     )
 
 
@@ -132,11 +169,11 @@ def test_the_vocabulary_comes_from_the_training_files_alone(train, examples, inp
     both = f"{inputs / 'gold.conllu'},{inputs / 'empty_n*.conllu'}"
     archive = train("selfatt_graph", TRAIN_DATA=both, DEV_DATA=examples / "ja.conllu", LEXICON="none")
     labels = {"nsubj", "case", "det", "obl", "punct", "nummod", "obj", "cc", "conj", "orphan"}
-    assert set(load_archive(archive).model.settings.deprels) == labels
+    assert set(load_archive(archive).model.description.deprels) == labels
 
 
 def test_training_resumes(train, tmp_path, monkeypatch):
-    steps, original = [], DependencyParser._loss
+    steps, original = [], Learner.loss
 
     def fail_once(model, sentences):
         steps.append(len(sentences))
@@ -144,7 +181,7 @@ def test_training_resumes(train, tmp_path, monkeypatch):
             raise RuntimeError("power cut")
         return original(model, sentences)
 
-    monkeypatch.setattr(DependencyParser, "_loss", fail_once)
+    monkeypatch.setattr(Learner, "loss", fail_once)
     options = {"folder": tmp_path / "run", "overrides": {"data_loader.batch_sampler.words": 5000}}
     with pytest.raises(RuntimeError, match="power cut"):
         train("fast_en", **options)
@@ -222,12 +259,14 @@ def test_the_encoder_works_in_any_allennlp_model():
 
 
 def test_the_oracle_rebuilds_every_english_tree(treebanks):
-    from xling_parser.runtime.words import Words
+    from xling_parser.runtime.words import BatchSize, Words
 
     count = 0
     for path in treebanks.glob("ud-2.2/UD_English-EWT/*.xz"):
         for block in read_conllu(path):
-            for batch in Words(block.upos, block.offsets).batches(torch.arange(len(block)).numpy(), 4000):
+            for batch in Words(block.upos, block.offsets).batches(
+                torch.arange(len(block)).numpy(), BatchSize(4000)
+            ):
                 heads = batch.pad(block.heads, 0)
                 for gold, length, pointers in zip(
                     heads, batch.lengths, oracle(heads, batch.lengths).pointers, strict=True

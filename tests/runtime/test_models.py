@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,13 @@ import pytest
 import xling_parser
 from xling_parser import InputError
 from xling_parser.compute import Compute, in_half_precision
-from xling_parser.runtime.annotate import read_words
-from xling_parser.runtime.model import SHIPPED, Model, model_folder
+from xling_parser.runtime import pipeline
+from xling_parser.runtime.decoding import predict
+from xling_parser.runtime.model import load_model, stage_runner
+from xling_parser.runtime.storage import SHIPPED, model_folder, read_model
+from xling_parser.runtime.stored import widened
 from xling_parser.treebank.conllu import read_conllu
+from xling_parser.treebank.joining import first_words
 from xling_parser.treebank.tags import Field
 
 
@@ -34,11 +39,7 @@ def accurate():
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_models_are_small_and_hold_data_alone(name):
     paths = [path for path in model_folder(name).rglob("*") if path.is_file()]
-    assert {path.suffix for path in paths} == {
-        ".json",
-        ".onnx",
-        *[".safetensors"] * name.startswith("accurate"),
-    }
+    assert {path.suffix for path in paths} == {".json", ".onnx", ".safetensors"}
     assert sum(path.stat().st_size for path in paths) <= 5_000_000
     xling_parser.load(name)
 
@@ -47,11 +48,11 @@ def test_shipped_models_are_small_and_hold_data_alone(name):
     ("name", "damage", "message"),
     [
         ("encode.onnx", lambda data: data[:-9] + b"\1" + data[-8:], "encode.onnx: the file is damaged"),
-        ("updates.safetensors", lambda data: data[:-1], "updates.safetensors: the file is damaged"),
+        ("weights.safetensors", lambda data: data[:-1], "weights.safetensors: the file is damaged"),
         ("model.json", lambda data: data[:40], "model.json: the model is damaged"),
         (
             "model.json",
-            lambda data: json.dumps(json.loads(data) | {"version": 4}).encode(),
+            lambda data: json.dumps(json.loads(data) | {"version": 5}).encode(),
             "upgrade xling_parser",
         ),
     ],
@@ -64,34 +65,23 @@ def test_damaged_and_newer_models_are_refused(tmp_path, name, damage, message):
 
 
 @pytest.mark.parametrize("suffix", ["", "-en"])
-def test_full_doubt_gives_the_trees_of_the_fast_twin(suffix, examples):
+def test_no_trust_gives_the_trees_of_the_fallback(suffix, examples):
     [block] = read_conllu(examples / "fi.conllu")
-    fast, accurate = (Model(name + suffix, Compute(1)).engine for name in ("fast", "accurate"))
-    words = read_words(fast, block, None, "auto")
-    doubted = words._replace(vectors=np.ones((block.word_count, 768)), doubts=np.ones(len(block), np.float32))
-    expected, found = fast.predict(words), accurate.predict(doubted)
+    fast, accurate = (load_model(name + suffix) for name in ("fast", "accurate"))
+    words = pipeline.read(fast, block, None).words
+    doubted = pipeline.read(accurate, block, np.ones((block.word_count, 768))).words
+    doubted = replace(doubted, profiles=words.profiles, trust=np.zeros(len(block), np.float32))
+    expected, found = predict(fast, words, words.sentences), predict(accurate, doubted, words.sentences)
     assert found.heads.tolist() == expected.heads.tolist()
     assert found.deprels.to_list() == expected.deprels.to_list()
 
 
 def test_the_half_precision_graph_for_gpus_is_close_to_the_full_one():
-    graph = (model_folder("fast-en") / "arcs.onnx").read_bytes()
-    full, half = (Compute(1).session(version) for version in (graph, in_half_precision(graph)))
-    encoded = (
-        Compute(1)
-        .session(str(model_folder("fast-en") / "encode.onnx"))
-        .run(
-            None,
-            {
-                "input0": np.ones((1, 5), int),
-                "input1": np.ones((1, 5), bool),
-                "input2": np.zeros((1, 25), "f"),
-            },
-        )[0]
-    )
-    np.testing.assert_allclose(
-        half.run(None, {"input0": encoded}), full.run(None, {"input0": encoded}), atol=0.1
-    )
+    stored, encoded = read_model("fast-en"), np.random.default_rng(0).uniform(-1, 1, (1, 5, 96)).astype("f")
+    weights = {name: widened(weight) for name, weight in stored.weights.items()}
+    half = Compute(1).session(in_half_precision(stored.graphs["arcs"], weights))
+    full = stage_runner(stored.graphs, weights, Compute(1))
+    np.testing.assert_allclose(half.run(None, {"input0": encoded}), full("arcs", encoded), atol=0.1)
 
 
 @pytest.mark.filterwarnings("ignore:Specified provider")
@@ -144,15 +134,13 @@ def test_output_passes_the_official_validator(accurate, examples, tmp_path):
 
 @pytest.mark.usefixtures("accurate")
 def test_words_in_an_unknown_language_do_not_spoil_a_tagged_parse(examples):
-    model, [french] = Model("accurate-en", Compute(1)), read_conllu(examples / "fr.conllu")
+    model, [french] = load_model("accurate-en"), read_conllu(examples / "fr.conllu")
     forms = french.column(Field.FORM)
     disguised = [codecs.encode(form, "rot13") for form in forms.values]
     unknown = french.with_columns({Field.FORM: forms._replace(values=disguised)})
-    known_words, words = (
-        read_words(model.engine, b, model.lexicon.vectors(b), "auto") for b in (french, unknown)
-    )
-    assert known_words.doubts.max() < 0.3 and words.doubts.min() > 0.55
-    trusting, doubting = (model.engine.predict(w).heads for w in (words._replace(doubts=None), words))
+    known_words, words = (pipeline.read(model, b, model.vectors(b)).words for b in (french, unknown))
+    assert known_words.trust.min() > 0.7 and words.trust.max() < 0.45
+    trusting, doubting = (predict(model, w, w.sentences).heads for w in (replace(words, trust=None), words))
     assert (doubting == french.heads).mean() >= max(0.8, (trusting == french.heads).mean())
 
 
@@ -161,7 +149,7 @@ def test_output_passes_the_official_validator_in_every_language(treebanks, tmp_p
     for path in sorted(treebanks.glob("*/UD_*/*.conllu*")):
         languages.setdefault(path.name.partition("_")[0], path)
     for language, path in languages.items():
-        given = "".join(map(str, next(read_conllu(path)).part(0, 30)))
+        given = "".join(map(str, first_words(next(read_conllu(path)), 300)))
         (tmp_path / f"{language}.given").write_text(given, "utf-8")
         (tmp_path / f"{language}.parsed").write_text("".join(map(str, parser.parse_conllu(given))), "utf-8")
     # Old releases break some of today's rules, so the output may have the input's faults, but no others.

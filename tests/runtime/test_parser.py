@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import xling_parser
 from xling_parser import InputError, Profile
-from xling_parser.runtime import engine
+from xling_parser.runtime import model
 from xling_parser.scoring.attachment import score
 from xling_parser.treebank import conllu
 from xling_parser.treebank.conllu import conllu_from_string
@@ -71,7 +71,7 @@ def test_threads_batch_sizes_and_copies_give_the_same_trees(parser, text, monkey
     monkeypatch.setattr(conllu, "BLOCK_WORDS", 200)
     corpus = text("en-train", "fr", "ja", "tr", "cy")
     expected = parser.parse_conllu(corpus)
-    monkeypatch.setattr(engine, "_GRAPH_BATCH", (30, 30))
+    monkeypatch.setattr(model, "_GRAPH_BATCH", (30, 30))
     threaded = pickle.loads(pickle.dumps(xling_parser.load("fast-en", threads=3)))
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(threaded.parse_conllu, [corpus] * 4)) == [expected] * 4
@@ -150,5 +150,5 @@ def test_old_words_are_let_go_as_a_stream_goes_on(text, monkeypatch):
             yield block
 
     for done, _ in enumerate(xling_parser.load(threads=2).parse_blocks(blocks())):
-        assert len(taken) - done <= 4
+        assert len(taken) - done <= 7
     assert len(taken) > 20

@@ -9,7 +9,7 @@ from xling_parser.cli.streams import (
     read_files,
     refuse_to_replace,
 )
-from xling_parser.runtime.parser import load
+from xling_parser.parser import load
 from xling_parser.treebank.files import STDIN
 from xling_parser.treebank.writing import refuse_to_replace_treebank
 from xling_parser.word_order.function_words import USUAL_RATES

@@ -16,7 +16,7 @@ from xling_parser.cli.streams import (
     refuse_to_replace,
 )
 from xling_parser.folders import parse_into_folder
-from xling_parser.runtime.parser import Parser, load
+from xling_parser.parser import Parser, load
 from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import CONLLU_NAME, STDIN
 from xling_parser.treebank.ledger import digest_of

@@ -9,7 +9,7 @@ from typing import IO
 
 from xling_parser.folders import find_documents
 from xling_parser.lexicon.base import Progress, no_progress
-from xling_parser.runtime.parser import Parser
+from xling_parser.parser import Parser
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.files import STDIN, write_whole

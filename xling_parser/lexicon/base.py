@@ -1,11 +1,10 @@
-"""What all kinds of word vector have in common."""
+"""What all kinds of word vector have in common, and the settings that describe each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
+from msgspec import Struct
 
 from xling_parser.compute import Compute
 from xling_parser.treebank.block import Block
@@ -13,15 +12,16 @@ from xling_parser.treebank.block import Block
 # Called with the number of words just finished.
 Progress = Callable[[int], object]
 
-_KINDS = {"aligned": "AlignedVectors", "subword": "SubwordTable", "backbone": "Backbone"}
-
 
 def no_progress(words: int) -> None:
     """The `Progress` of callers that show none."""
 
 
 class Lexicon(ABC):
-    """A frozen source of word vectors. Making one is cheap: files are opened on first use."""
+    """A source of word vectors. Making one is cheap: files are opened on first use."""
+
+    # Whether a sentence's vectors are the same in any block.
+    reads_sentences_alone = False
 
     def __init__(self, dim: int, compute: Compute) -> None:
         self.dim, self.compute = dim, compute
@@ -35,13 +35,29 @@ class Lexicon(ABC):
         return self.vectors(block)
 
 
-def create_lexicon(settings: Mapping[str, Any], compute: Compute) -> Lexicon:
-    """The lexicon that a config's or a model's `lexicon` object describes."""
-    options = dict(settings)
-    kind = options.pop("type", None)
-    if kind not in _KINDS:
-        raise ValueError(f"the lexicon type is {kind!r}; expected one of {', '.join(_KINDS)}")
-    lexicon: Lexicon = getattr(import_module(f"xling_parser.lexicon.{kind}"), _KINDS[kind])(
-        compute=compute, **options
-    )
-    return lexicon
+class _Settings(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    dim: int
+
+
+class AlignedSettings(_Settings, frozen=True, tag="aligned"):
+    vectors: str
+    matrices: str | None = None
+    pivot: str | None = None
+    language: str | None = None
+    max_words: int | None = None
+
+
+class SubwordSettings(_Settings, frozen=True, tag="subword"):
+    model: str
+    revision: str | None = None
+
+
+class BackboneSettings(_Settings, frozen=True, tag="backbone"):
+    model: str
+    layers: tuple[int, ...]
+    revision: str | None = None
+    quantize: bool = True
+    pool_after: int | None = None
+
+
+LexiconSettings = AlignedSettings | SubwordSettings | BackboneSettings

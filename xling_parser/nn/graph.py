@@ -23,13 +23,14 @@ class GraphScorer(nn.Module):
     def loss(
         self, encoded: torch.Tensor, mask: torch.Tensor, heads: torch.Tensor, deprels: torch.Tensor
     ) -> torch.Tensor:
-        """The mean over words of the head's and the label's cross-entropy. A deprel of -1 is not scored."""
+        """The mean over words of the head's and the label's cross-entropy. A target of -1 is not scored."""
         scores = self.arcs(encoded)
         is_self_loop = torch.eye(mask.size(1), dtype=torch.bool, device=mask.device)
         scores = scores.masked_fill(is_self_loop | ~mask.unsqueeze(1), torch.finfo(scores.dtype).min)
-        wanted_heads = heads.masked_fill(~mask | is_self_loop[0], -1)
-        total = _summed_cross_entropy(scores, wanted_heads)
-        return (total + _summed_cross_entropy(self.labels(encoded, heads), deprels)) / mask[:, 1:].sum()
+        total = summed_cross_entropy(scores, heads.masked_fill(~mask | is_self_loop[0], -1))
+        # A label that is given without its head is learnt on the likeliest arc.
+        heads = torch.where(heads < 0, scores.argmax(2), heads)
+        return (total + summed_cross_entropy(self.labels(encoded, heads), deprels)) / mask[:, 1:].sum()
 
 
 class BiaffineScorer(GraphScorer):
@@ -101,5 +102,7 @@ def _at_heads(features: torch.Tensor, heads: torch.Tensor) -> torch.Tensor:
     return functional.embedding(starts + heads, features.reshape(-1, features.size(2)))
 
 
-def _summed_cross_entropy(scores: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    return functional.cross_entropy(scores.flatten(0, 1), targets.flatten(), ignore_index=-1, reduction="sum")
+def summed_cross_entropy(scores: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """Over (batch, position, class) scores, leaving out targets of -1."""
+    logits = scores.flatten(0, 1).float()
+    return functional.cross_entropy(logits, targets.flatten(), ignore_index=-1, reduction="sum")

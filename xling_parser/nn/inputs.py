@@ -1,93 +1,105 @@
-"""From tags, morphological features, word vectors and a word-order profile to the encoder's input."""
+"""From a batch's tags, word vectors and other inputs to the encoder's input."""
+
+from typing import NamedTuple
 
 import torch
 from torch import nn
 
 from xling_parser.nn.dropout import choose_words, drop_features
+from xling_parser.nn.settings import InputSettings, NetworkInputs
 from xling_parser.treebank.tags import NO_TAG, ROOT_TAG
 
 
+class InputSizes(NamedTuple):
+    """The width of each of `NetworkInputs`; 0 for what is not read."""
+
+    vectors: int = 0
+    profile: int = 0
+    feats: int = 0
+    cues: int = 0
+    spellings: int = 0
+
+
 class WordInputs(nn.Module):
-    """
-    A tag embedding joined to a word vector, plus linear maps of the word's flags and the sentence's profile.
+    """A tag's embedding with the word's vector, plus a linear map of each further input."""
 
-    `vector_dim`, `profile_dim` and `flag_count` are 0 for what is not read. The vector is projected to
-    `word_dim` features if that is given; with `add`, it is added to the tag's embedding, not joined.
-    The `sentence_` rates take the tags or the vectors from a whole sentence, never both.
-    """
-
-    def __init__(
-        self,
-        vector_dim: int,
-        profile_dim: int,
-        flag_count: int,
-        *,
-        tag_dim: int,
-        word_dim: int | None = None,
-        add: bool = False,
-        tag_dropout: float = 0.0,
-        word_dropout: float = 0.0,
-        feature_dropout: float = 0.0,
-        sentence_tag_dropout: float = 0.0,
-        sentence_word_dropout: float = 0.0,
-        sentence_word_noise: float = 0.0,
-        flag_dropout: float = 0.0,
-        sentence_flag_dropout: float = 0.0,
-    ) -> None:
+    def __init__(self, sizes: InputSizes, settings: InputSettings) -> None:
         super().__init__()
-        self.add, self.feature_dropout = add, feature_dropout
-        self.tag_dropout, self.sentence_tag_dropout = tag_dropout, sentence_tag_dropout
-        self.word_dropout, self.sentence_word_dropout = word_dropout, sentence_word_dropout
-        self.sentence_word_noise = sentence_word_noise
-        self.flag_dropout, self.sentence_flag_dropout = flag_dropout, sentence_flag_dropout
-        self.reads_vectors = bool(vector_dim)
-        self.tags = nn.Embedding(ROOT_TAG + 1, tag_dim)
-        word_dim = tag_dim if add else word_dim
-        self.words = nn.Linear(vector_dim, word_dim, bias=False) if vector_dim and word_dim else nn.Identity()
-        self.output_dim = tag_dim + (0 if add or not vector_dim else word_dim or vector_dim)
-        self.profile = nn.Linear(profile_dim, self.output_dim, bias=False) if profile_dim else None
-        self.flags = nn.Linear(flag_count, self.output_dim, bias=False) if flag_count else None
+        self.settings = settings
+        self.tags = nn.Embedding(ROOT_TAG + 1, settings.tag_dim)
+        word_dim = settings.tag_dim if settings.add else settings.word_dim
+        self.words: nn.Module = nn.Identity()
+        if sizes.vectors and word_dim:
+            self.words = nn.Linear(sizes.vectors, word_dim, bias=False)
+        self.output_dim = settings.tag_dim
+        if sizes.vectors and not settings.add:
+            self.output_dim += word_dim or sizes.vectors
+        self.profile = self._map(sizes.profile)
+        self.feats = self._map(sizes.feats)
+        self.cues = self._map(sizes.cues)
+        self.spellings = self._map(sizes.spellings)
 
-    def forward(self, upos: torch.Tensor, *extras: torch.Tensor) -> torch.Tensor:
-        """
-        `upos` has the shape (batch, position). `extras` are those of these that the model reads:
-        vectors (batch, position, vector_dim), profiles (batch, profile_dim), flags (batch, position, flag).
-        """
-        given = iter(extras)
-        is_root = upos == ROOT_TAG
-        lacks_vector = is_root
+    def _map(self, size: int) -> nn.Linear | None:
+        return nn.Linear(size, self.output_dim, bias=False) if size else None
+
+    def forward(self, inputs: NetworkInputs) -> torch.Tensor:
+        """Shape: (batch, position, output_dim)"""
+        # Shape: (batch, position)
+        lacks_vector = is_root = inputs.upos == ROOT_TAG
         if self.training:
-            lacks_tags = choose_words(upos, 0, self.sentence_tag_dropout)
-            upos = upos.masked_fill((lacks_tags | choose_words(upos, self.tag_dropout)) & ~is_root, NO_TAG)
-            lacks_vectors = choose_words(upos, 0, self.sentence_word_dropout) & ~lacks_tags
-            lacks_vector = is_root | lacks_vectors | choose_words(upos, self.word_dropout)
-        inputs: torch.Tensor = self.tags(upos)
-        if self.reads_vectors:
-            vectors = next(given)
-            if self.training:
-                (vectors,) = drop_features(self.feature_dropout, vectors)
-            words = self.words(vectors)
-            if self.training and self.sentence_word_noise:
-                words = self._confuse(words, ~lacks_tags[:, 0])
+            inputs, is_untagged, is_dropped = self._drop_inputs(inputs)
+            lacks_vector = is_root | is_dropped
+        hidden: torch.Tensor = self.tags(inputs.upos)
+        if torch.is_autocast_enabled("cpu"):
+            # Sums of mixed types would take as long as all the products.
+            hidden = hidden.bfloat16()
+        if inputs.vectors is not None:
+            words = self.words(inputs.vectors)
+            if self.training and self.settings.sentence_word_noise:
+                words = self._confuse(words, ~is_untagged)
             words = words.masked_fill(lacks_vector.unsqueeze(2), 0)
-            inputs = inputs + words if self.add else torch.cat([words, inputs], 2)
+            hidden = hidden + words if self.settings.add else torch.cat([words, hidden], 2)
         if self.profile is not None:
-            inputs = inputs + self.profile(next(given)).unsqueeze(1)
-        if self.flags is not None:
-            flags = next(given).float()
-            if self.training:
-                flags = flags * self._kept_flags(flags, upos)
-            inputs = inputs + self.flags(flags).masked_fill(is_root.unsqueeze(2), 0)
-        return inputs
+            hidden = hidden + self.profile(inputs.profile).unsqueeze(1)
+        maps = (self.feats, inputs.feats), (self.cues, inputs.cues), (self.spellings, inputs.spellings)
+        for linear, values in maps:
+            if linear is not None:
+                hidden = hidden + linear(values.float()).masked_fill(is_root.unsqueeze(2), 0)
+        return hidden
 
-    def _kept_flags(self, flags: torch.Tensor, upos: torch.Tensor) -> torch.Tensor:
+    def _drop_inputs(self, inputs: NetworkInputs) -> tuple[NetworkInputs, torch.Tensor, torch.Tensor]:
+        """
+        The inputs with parts hidden, the sentences that lost their tags, and the words to lose their vector.
+
+        A sentence loses its tags or its vectors, never both.
+        """
+        rates, upos = self.settings, inputs.upos
+        is_untagged = choose_words(upos, 0, rates.sentence_tag_dropout)
+        is_hidden = is_untagged | choose_words(upos, rates.tag_dropout)
+        if rates.partly_tagged:
+            is_hidden &= ~(choose_words(upos, 0, rates.partly_tagged) & choose_words(upos, 0.5))
+        inputs = inputs._replace(upos=upos.masked_fill(is_hidden & (upos != ROOT_TAG), NO_TAG))
+        is_wordless = choose_words(upos, 0, rates.sentence_word_dropout) & ~is_untagged
+        is_dropped = is_wordless | choose_words(upos, rates.word_dropout)
+        if inputs.vectors is not None:
+            inputs = inputs._replace(vectors=drop_features(rates.vector_dropout, inputs.vectors)[0])
+        if inputs.feats is not None:
+            inputs = inputs._replace(feats=inputs.feats * self._kept_feats(inputs))
+        if inputs.cues is not None:
+            has_cues = ~choose_words(upos, 0, rates.sentence_cue_dropout)
+            inputs = inputs._replace(cues=inputs.cues * has_cues.unsqueeze(2))
+        return inputs, is_untagged[:, 0], is_dropped
+
+    def _kept_feats(self, inputs: NetworkInputs) -> torch.Tensor:
         """A text may lack a feature, some words' features or all of them. Untagged words seldom have any."""
-        is_bare = choose_words(upos, self.flag_dropout / 2, self.sentence_flag_dropout) | (upos == NO_TAG)
-        return ~is_bare.unsqueeze(2) & (torch.rand_like(flags[:, :1]) >= self.flag_dropout)
+        rate, sentence_rate = self.settings.feats_dropout, self.settings.sentence_feats_dropout
+        is_bare = choose_words(inputs.upos, rate / 2, sentence_rate) | (inputs.upos == NO_TAG)
+        return ~is_bare.unsqueeze(2) & (torch.rand_like(inputs.feats[:, :1], dtype=torch.float32) >= rate)
 
     def _confuse(self, words: torch.Tensor, is_tagged: torch.Tensor) -> torch.Tensor:
         """Blend some tagged sentences' vectors with other words', as an unknown language's mean little."""
         draws = torch.rand(2, words.size(0), 1, 1, device=words.device)
-        share = (draws[0] < self.sentence_word_noise) * is_tagged.view(-1, 1, 1) * (0.4 + 0.6 * draws[1])
+        is_confused = (draws[0] < self.settings.sentence_word_noise) * is_tagged.view(-1, 1, 1)
+        share = is_confused * (0.4 + 0.6 * draws[1])
         others = words.detach().flatten(0, 1)[torch.randperm(words.size(0) * words.size(1))].view_as(words)
-        return words * (1 - share).sqrt() + others * share.sqrt()
+        return words * (1 - share).sqrt().to(words.dtype) + others * share.sqrt().to(words.dtype)

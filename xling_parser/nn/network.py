@@ -1,18 +1,21 @@
 """A whole parser: inputs, any encoder, a decoder and perhaps a tagger."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
-from torch.nn import functional
 
 from xling_parser.nn.dropout import drop_features
 from xling_parser.nn.graph import GraphScorer
 from xling_parser.nn.inputs import WordInputs
+from xling_parser.nn.settings import NetworkInputs
+from xling_parser.nn.spelling import Spelling
 from xling_parser.nn.stack_pointer import StackPointer
-from xling_parser.treebank.tags import ROOT_TAG, UPOS
+from xling_parser.treebank.tags import UPOS
+
+# The tagger's class `i` is the tag `i + 1`: the blank is never predicted.
+TAG_COUNT = len(UPOS) - 1
 
 
 class Network(nn.Module):
@@ -24,48 +27,48 @@ class Network(nn.Module):
         encoder: nn.Module,
         decoder: GraphScorer | StackPointer,
         *,
-        encoded_dim: int,
-        dropout: float,
-        tags_words: bool,
+        tagger: nn.Linear | None = None,
+        spelling: Spelling | None = None,
+        dropout: float = 0.0,
     ) -> None:
         super().__init__()
-        self.inputs, self.encoder, self.decoder, self.dropout = inputs, encoder, decoder, dropout
-        # Class `i` is the tag `i + 1`: the blank is never predicted.
-        self.tagger = nn.Linear(encoded_dim, len(UPOS) - 1) if tags_words else None
+        self.inputs, self.encoder, self.decoder = inputs, encoder, decoder
+        self.tagger, self.spelling, self.dropout = tagger, spelling, dropout
 
-    def encode(self, upos: torch.Tensor, mask: torch.Tensor, *extras: torch.Tensor) -> torch.Tensor:
-        """`extras` go to `WordInputs`."""
-        encoded = self.encoder(self.inputs(upos, *extras), mask)
+    @property
+    def device(self) -> torch.device:
+        return self.inputs.tags.weight.device
+
+    def encode(self, inputs: NetworkInputs) -> torch.Tensor:
+        """Shape: (batch, position, feature)"""
+        encoded = self.encoder(self.inputs(inputs), inputs.mask)
         return drop_features(self.dropout * self.training, encoded)[0]
 
-    def loss(
-        self,
-        upos: torch.Tensor,
-        mask: torch.Tensor,
-        heads: torch.Tensor,
-        deprels: torch.Tensor,
-        *extras: torch.Tensor,
-    ) -> torch.Tensor:
-        encoded = self.encode(upos, mask, *extras)
-        loss = self.decoder.loss(encoded, mask, heads, deprels)
-        if self.tagger is not None:
-            targets = (upos - 1).masked_fill(~mask | (upos == ROOT_TAG), -1).flatten()
-            total = functional.cross_entropy(
-                self.tagger(encoded).flatten(0, 1), targets, ignore_index=-1, reduction="sum"
-            )
-            loss = loss + total / mask.sum()
-        return loss
+    def tag(self, encoded: torch.Tensor, spellings: torch.Tensor | None = None) -> torch.Tensor:
+        """Shape: (batch, position, tag). A spelling's first features vote for tags directly."""
+        assert self.tagger is not None
+        scores: torch.Tensor = self.tagger(encoded)
+        return scores if spellings is None else scores + spellings[..., :TAG_COUNT]
 
-    def stage(self, name: str) -> Callable[..., Any]:
-        stage: Callable[..., Any] = getattr(self if name in ("encode", "tagger") else self.decoder, name)
-        return stage
+    def call_stage(self, stage: str, *tensors: torch.Tensor, **named: torch.Tensor) -> Any:
+        """`encode` takes the fields of `NetworkInputs` by name. The decoder's stages are its methods."""
+        if stage == "encode":
+            return self.encode(NetworkInputs(**named))
+        if stage == "tagger":
+            return self.tag(*tensors, **named)
+        if stage == "spell":
+            assert self.spelling is not None
+            return self.spelling(*tensors)
+        return getattr(self.decoder, stage)(*tensors)
 
     @torch.no_grad()
-    def run(self, stage: str, *arrays: np.ndarray) -> list[np.ndarray]:
+    def run(self, stage: str, *arrays: np.ndarray, **named: np.ndarray) -> list[np.ndarray]:
         """Call a stage with arrays, as an exported model is called; in mixed precision on a GPU."""
-        device = self.inputs.tags.weight.device
+        device = self.device
+        tensors = [torch.as_tensor(array, device=device) for array in arrays]
+        named_tensors = {name: torch.as_tensor(array, device=device) for name, array in named.items()}
         with torch.autocast(device.type, enabled=device.type == "cuda"):
-            outputs = self.stage(stage)(*(torch.as_tensor(array, device=device) for array in arrays))
+            outputs = self.call_stage(stage, *tensors, **named_tensors)
         outputs = outputs if isinstance(outputs, tuple) else (outputs,)
         return [
             (output.float() if output.is_floating_point() else output).cpu().numpy() for output in outputs

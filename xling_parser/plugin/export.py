@@ -1,32 +1,51 @@
 """From an AllenNLP archive to a model that `xling parse` runs without AllenNLP."""
 
-import shutil
+import pickle
 import tarfile
-import tempfile
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from allennlp.common.checks import ConfigurationError
+from allennlp.common.plugins import import_plugins
+from allennlp.common.util import import_module_and_submodules
 from allennlp.models.archival import load_archive
+from msgspec import structs
 
-from xling_parser.plugin.models import DependencyParser
-from xling_parser.plugin.tracing import trace_stages
-from xling_parser.runtime.model import (
-    DESCRIPTION_FILE,
-    FALLBACK_FOLDER,
-    TUNED_FOLDER,
-    UPDATES,
-    model_folder,
-    save_model,
-)
-from xling_parser.treebank.errors import InputError
+from xling_parser.plugin.base import DependencyParser
+from xling_parser.plugin.models import NewParser
+from xling_parser.plugin.traceable import traceable
+from xling_parser.runtime.storage import new_model_folder, write_model
+from xling_parser.runtime.stored import TUNED_FOLDER, halved
+from xling_parser.training.exporting import export_network
+from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import StrPath
 
 
-def load_model(archive: StrPath) -> DependencyParser:
-    if not Path(archive).is_dir() and not tarfile.is_tarfile(archive):
-        raise InputError(archive, None, "this is not an archive that `allennlp train` wrote")
-    is_run = Path(archive, "model.tar.gz").exists()
-    model = load_archive(Path(archive, "model.tar.gz") if is_run else archive).model
+def import_packages(packages: Sequence[str]) -> None:
+    """Register the user's own components: those of `.allennlp_plugins`, and of `packages`."""
+    import_plugins()
+    for package in packages:
+        try:
+            import_module_and_submodules(package)
+        except ModuleNotFoundError as error:
+            raise UsageError(f"cannot import the package {package}: {error}") from None
+
+
+def open_archive(archive: StrPath) -> DependencyParser:
+    path = Path(archive, "model.tar.gz") if Path(archive, "model.tar.gz").exists() else Path(archive)
+    try:
+        if not path.is_dir() and not tarfile.is_tarfile(path):
+            raise InputError(archive, None, "this is not an archive that `allennlp train` wrote")
+        model = load_archive(path).model
+    except (EOFError, tarfile.TarError, zlib.error, pickle.UnpicklingError) as error:
+        raise InputError(
+            archive, None, f"the archive is cut short or damaged ({error}); copy it again"
+        ) from None
+    except ConfigurationError as error:
+        # For a component of the user's own, AllenNLP's message points to --include-package.
+        raise InputError(archive, None, str(error)) from None
     if not isinstance(model, DependencyParser):
         raise InputError(archive, None, "the archive holds no model of this plugin")
     return model.eval()
@@ -34,23 +53,22 @@ def load_model(archive: StrPath) -> DependencyParser:
 
 def export(archive: StrPath, output: StrPath, *, half: bool = False) -> None:
     """Write the folder `output`, or replace the model there. `half` stores weights in 16 bits."""
-    folder = Path(output).resolve()
-    if folder.exists() and any(folder.iterdir()) and not (folder / DESCRIPTION_FILE).exists():
-        raise ValueError(f"{output} holds other files than a model's; name a new or empty folder")
-    model = load_model(archive)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as draft:
-        settings, parts = model.settings, trace_stages(model.network, model.settings, half=half)
-        if model.tuned and settings.has_updates:
-            parts[UPDATES] = model.tuned.serialize_updates(half=half)
-        elif model.tuned and settings.lexicon:
-            settings = replace(
-                settings, lexicon=settings.lexicon | model.tuned.save(Path(draft, TUNED_FOLDER))
-            )
-        if model.fallback:
-            shutil.copytree(model_folder(model.fallback), Path(draft, FALLBACK_FOLDER))
-        save_model(Path(draft), settings, parts)
-        for path in Path(draft).iterdir():
-            if (folder / path.name).is_dir():
-                shutil.rmtree(folder / path.name)
-            path.replace(folder / path.name)
+    with new_model_folder(output) as draft:
+        model = open_archive(archive)
+        description = model.description
+        if isinstance(model, NewParser) and model.tuned and model.recipe.fine_tune and description.lexicon:
+            model.tuned.save(draft / TUNED_FOLDER)
+            lexicon = structs.replace(description.lexicon, model=TUNED_FOLDER, revision=None, quantize=False)
+            description = structs.replace(description, lexicon=lexicon)
+        stored = export_network(
+            traceable(model.network),
+            description,
+            updates=model.backbone_updates(),
+            ngram_keys=model.ngrams.keys if model.ngrams else None,
+            original=model.network,
+        )
+        weights = halved(stored.weights) if half else stored.weights
+        write_model(
+            replace(stored, weights=weights, fallback=model.fallback.stored if model.fallback else None),
+            draft,
+        )

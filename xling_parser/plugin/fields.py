@@ -1,34 +1,13 @@
 """A sentence as an AllenNLP field."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-
-from allennlp.data import Instance
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Instance, Vocabulary
 from allennlp.data.fields import MetadataField
 
-from xling_parser.treebank.block import Block
+from xling_parser.training.examples import Excerpt
 from xling_parser.treebank.tags import BLANK, ROOT_DEPREL
 
-DEPREL_NAMESPACE = "deprel_labels"
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A sentence in its block, which is the text that word order and mean vectors are taken from."""
-
-    block: Block
-    index: int
-
-    @property
-    def words(self) -> slice:
-        return slice(*self.block.offsets[self.index : self.index + 2].tolist())
-
-    def __len__(self) -> int:
-        return int(self.block.offsets[self.index + 1] - self.block.offsets[self.index])
-
-    def to_instance(self) -> Instance:
-        return Instance({"sentences": ExcerptField(self)})
+DEPREL_NAMESPACE, FORM_NAMESPACE = "deprel_labels", "form_labels"
 
 
 class ExcerptField(MetadataField):
@@ -52,10 +31,26 @@ class ExcerptField(MetadataField):
         )
 
 
-def consecutive_runs(excerpts: Sequence[Excerpt]) -> Iterator[tuple[Block, int, int]]:
-    """Each block with the start and stop of sentences that follow one another in it."""
-    for (block, _), run in groupby(
-        enumerate(excerpts), lambda item: (item[1].block, item[1].index - item[0])
-    ):
-        indices = [excerpt.index for _, excerpt in run]
-        yield block, indices[0], indices[-1] + 1
+class SpeltExcerptField(ExcerptField):
+    """Also puts its words into the vocabulary, for a model that learns their spelling."""
+
+    __slots__ = ()
+
+    def count_vocab_items(self, counter: dict[str, dict[str, int]]) -> None:
+        super().count_vocab_items(counter)
+        for word in self.metadata.block.sentence(self.metadata.index):
+            counter[FORM_NAMESPACE][word.form] += 1
+
+
+def to_instance(excerpt: Excerpt, field_type: type[ExcerptField] = ExcerptField) -> Instance:
+    return Instance({"sentences": field_type(excerpt)})
+
+
+def tokens_of(vocab: Vocabulary, namespace: str) -> list[str]:
+    return [token for _, token in sorted(vocab.get_index_to_token_vocabulary(namespace).items())]
+
+
+def labels_of(vocab: Vocabulary) -> list[str]:
+    if not (labels := tokens_of(vocab, DEPREL_NAMESPACE)):
+        raise ConfigurationError("the training data has no labelled arcs")
+    return labels

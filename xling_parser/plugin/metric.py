@@ -9,6 +9,7 @@ from allennlp.training.metrics import Metric
 
 from xling_parser.scoring.attachment import Tally
 from xling_parser.treebank.block import Block
+from xling_parser.treebank.errors import InputError
 
 
 @Metric.register("xling_attachment")
@@ -26,6 +27,8 @@ class AttachmentScores(Metric):
         pooled.totals += sum(tally.totals for tally in self._by_file.values())
         if reset:
             pooled.totals = np.asarray(dist_reduce_sum(torch.tensor(pooled.totals, device=device)).cpu())
+            if not pooled.totals.any():
+                raise InputError("the dev or evaluation data", None, "there are no sentences to score")
             # `allennlp evaluate` shows no final figures of its own.
             for path, tally in self._by_file.items():
                 print(path, *(f"{name} {value:.2f}" for name, value in tally.scores().items()), sep="  ")

@@ -6,6 +6,7 @@ import numpy as np
 from allennlp.data import Instance
 from allennlp.data.samplers import BatchSampler
 
+from xling_parser.training.examples import shuffled_batches
 from xling_parser.treebank.batches import batches
 
 
@@ -17,14 +18,11 @@ class WordCountSampler(BatchSampler):
         self._words = words
 
     def get_batch_indices(self, instances: Sequence[Instance]) -> Iterator[list[int]]:
-        shuffled = np.random.permutation(len(instances))
-        drawn = list(batches(_positions(instances)[shuffled], self._words))
-        for index in np.random.permutation(len(drawn)):
-            yield shuffled[drawn[index]].tolist()
+        return (batch.tolist() for batch in shuffled_batches(_lengths(instances), self._words, np.random))
 
     def get_num_batches(self, instances: Sequence[Instance]) -> int:
-        return sum(1 for _ in batches(_positions(instances), self._words))
+        return sum(1 for _ in batches(_lengths(instances) + 1, self._words))
 
 
-def _positions(instances: Sequence[Instance]) -> np.ndarray:
-    return np.array([len(instance["sentences"]) + 1 for instance in instances], np.int64)
+def _lengths(instances: Sequence[Instance]) -> np.ndarray:
+    return np.array([len(instance["sentences"]) for instance in instances], np.int64)

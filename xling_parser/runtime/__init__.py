@@ -1,1 +1,1 @@
-"""Running a trained model on streams of sentences, through torch or ONNX Runtime alike."""
+"""Models on disk, and the stages that take sentences through one, in torch or ONNX Runtime alike."""

@@ -1,121 +1,132 @@
-"""Exported models: folders of ONNX graphs, weights and one JSON file, which hold data and no code."""
+"""A model that is ready to run."""
 
-import hashlib
-import json
 import threading
 from collections.abc import Mapping
-from dataclasses import asdict, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
 from xling_parser.compute import Compute
-from xling_parser.lexicon.base import Progress, create_lexicon, no_progress
-from xling_parser.runtime.annotate import Options, plan_decoding, read_words, write_prediction
-from xling_parser.runtime.engine import Engine
-from xling_parser.runtime.settings import ModelSettings
+from xling_parser.lexicon.base import Lexicon, Progress, no_progress
+from xling_parser.lexicon.ngrams import NgramIndex
+from xling_parser.runtime.description import Description
+from xling_parser.runtime.knowledge import Knowledge
+from xling_parser.runtime.storage import read_model
+from xling_parser.runtime.stored import NGRAM_KEYS, StoredModel, widened
+from xling_parser.runtime.words import BatchSize
 from xling_parser.treebank.block import Block
-from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.features import FeatureFlags
 from xling_parser.treebank.files import StrPath
+from xling_parser.treebank.tags import ROOT_DEPREL
 from xling_parser.trees.beam import RunStage
 
-FORMAT, VERSION = "xling-model", 3
-DESCRIPTION_FILE = "model.json"
-# A fine-tuned backbone and a fallback model are kept in these folders of the model's.
-TUNED_FOLDER, FALLBACK_FOLDER = "backbone", "fallback"
-# The part of a model that is not a stage of its network.
-UPDATES = "updates"
-SHIPPED = ("fast", "accurate", "fast-en", "accurate-en")
+# A graph model pays for padding, and its batches should stay in the cache. A beam search pays for each
+# step, and a GPU for each call.
+_GRAPH_BATCH, _STACK_BATCH, _GPU_BATCH = BatchSize(1024, 32), BatchSize(4096, 1024), BatchSize(16384, 8192)
+# A backbone spreads one block over every thread, so blocks take turns.
+_LEXICON_LOCK = threading.Lock()
 
 
-def model_folder(name: StrPath) -> Path:
-    """The folder of a shipped model, or the one that `name` is."""
-    if name in SHIPPED:
-        return Path(__file__).with_name("models") / name
-    if Path(name).is_file() or Path(name, "model.tar.gz").exists():
-        raise InputError(
-            name, None, "not an exported model; `xling export` makes one from an AllenNLP archive"
-        )
-    if not Path(name, DESCRIPTION_FILE).exists():
-        cause = f"neither a folder with a {DESCRIPTION_FILE} nor one of the models {', '.join(SHIPPED)}"
-        raise InputError(name, None, cause)
-    return Path(name)
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`run` calls a stage of the network, in ONNX Runtime or in torch. Threads may share a model."""
+
+    description: Description
+    run: RunStage
+    lexicon: Lexicon | None = None
+    # Reads the tags alone where the words are doubted. Without one, the network itself does.
+    fallback: "Model | None" = None
+    ngrams: NgramIndex | None = None
+    knowledge: Knowledge = field(default_factory=lambda: Knowledge({}))
+    device: str = "cpu"
+    # What it was started from, unless it runs in torch.
+    stored: StoredModel | None = None
+
+    def as_stored(self) -> StoredModel:
+        assert self.stored is not None
+        return self.stored
+
+    @cached_property
+    def deprels(self) -> list[str]:
+        """The network's labels, and then `root`."""
+        return [*self.description.deprels, ROOT_DEPREL]
+
+    @property
+    def batch_size(self) -> BatchSize:
+        if self.device != "cpu":
+            return _GPU_BATCH
+        return _STACK_BATCH if self.description.beam_size else _GRAPH_BATCH
+
+    @cached_property
+    def fallback_labels(self) -> np.ndarray:
+        """The fallback's number for each of the network's labels, or -1."""
+        known = self.fallback.description.deprels if self.fallback else []
+        return np.array([known.index(label) if label in known else -1 for label in self.description.deprels])
+
+    @cached_property
+    def _feature_flags(self) -> FeatureFlags:
+        return FeatureFlags(self.description.features)
+
+    def read_feats(self, block: Block) -> np.ndarray | None:
+        return self._feature_flags(block) if self.description.features else None
+
+    def vectors(self, block: Block, progress: Progress = no_progress) -> np.ndarray | None:
+        if self.lexicon is None:
+            return None
+        with _LEXICON_LOCK:
+            return self.lexicon.vectors(block, progress)
 
 
-def _part_path(folder: Path, part: str) -> Path:
-    return folder / f"{part}.{'safetensors' if part == UPDATES else 'onnx'}"
+def load_model(name: StrPath, compute: Compute | None = None) -> Model:
+    return start_model(read_model(name), compute or Compute())
 
 
-def save_model(folder: Path, settings: ModelSettings, parts: Mapping[str, bytes]) -> None:
-    for part, data in parts.items():
-        _part_path(folder, part).write_bytes(data)
-    description = {
-        "format": FORMAT,
-        "version": VERSION,
-        "settings": asdict(settings),
-        "sha256": {part: hashlib.sha256(data).hexdigest() for part, data in parts.items()},
-    }
-    (folder / DESCRIPTION_FILE).write_text(json.dumps(description, indent=1) + "\n", "utf-8")
+def start_model(stored: StoredModel, compute: Compute) -> Model:
+    """Run a stored model in ONNX Runtime."""
+    settings, lexicon = stored.description.lexicon, None
+    if settings:
+        from xling_parser.lexicon.kinds import create_lexicon
+
+        if stored.tuned_backbone:
+            settings = structs.replace(settings, model=str(stored.tuned_backbone))
+        lexicon = create_lexicon(settings, compute, stored.updates)
+    return Model(
+        stored.description,
+        # The networks are small, so threads do better on a block each.
+        stage_runner(stored.graphs, stored.weights, replace(compute, threads=1)),
+        lexicon,
+        fallback=start_model(stored.fallback, compute) if stored.fallback else None,
+        ngrams=NgramIndex(stored.weights[NGRAM_KEYS]) if NGRAM_KEYS in stored.weights else None,
+        knowledge=Knowledge(stored.knowledge),
+        device=compute.device,
+        stored=stored,
+    )
 
 
-def _read_model(folder: Path) -> tuple[ModelSettings, dict[str, bytes]]:
-    path = folder / DESCRIPTION_FILE
-    try:
-        description = json.loads(path.read_bytes())
-        is_readable = description["format"] == FORMAT and description["version"] <= VERSION
-        if is_readable:
-            settings = ModelSettings(**description["settings"])
-            names = [*settings.stages, *[UPDATES] * settings.has_updates]
-            digests = {part: description["sha256"][part] for part in names}
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(path, None, f"the model is damaged ({error!r}); export or copy it again") from None
-    if not is_readable:
-        cause = f"the format is {description['format']} {description.get('version')}, but this program reads"
-        raise InputError(path, None, f"{cause} {FORMAT} {VERSION}; upgrade xling_parser")
-    parts = {part: _part_path(folder, part).read_bytes() for part in digests}
-    for part, data in parts.items():
-        if hashlib.sha256(data).hexdigest() != digests[part]:
-            cause = "the file is damaged; export or copy the model again"
-            raise InputError(_part_path(folder, part), None, cause)
-    return settings, parts
-
-
-def stage_runner(graphs: Mapping[str, bytes], compute: Compute) -> RunStage:
-    sessions = {stage: compute.session(graph) for stage, graph in graphs.items()}
+def stage_runner(
+    graphs: Mapping[str, bytes], weights: Mapping[str, np.ndarray], compute: Compute
+) -> RunStage:
+    """Arrays are matched to a graph's inputs by name or, where they have none, by position."""
+    sessions = {}
+    for stage, graph in graphs.items():
+        used = {name: widened(weight) for name, weight in weights.items() if _mentions(graph, name)}
+        sessions[stage] = compute.session(graph, used)
     input_names = {stage: [node.name for node in session.get_inputs()] for stage, session in sessions.items()}
 
-    def run(stage: str, *arrays: np.ndarray) -> list[np.ndarray]:
-        return list(sessions[stage].run(None, dict(zip(input_names[stage], arrays, strict=True))))
+    def run(stage: str, *arrays: np.ndarray, **named: np.ndarray) -> list[np.ndarray]:
+        names = input_names[stage]
+        given = dict(zip(names, arrays, strict=False)) | named
+        return list(sessions[stage].run(None, {name: given[name] for name in names}))
 
     return run
 
 
-class Model:
-    """An exported model, ready to parse. Several threads may call it at once."""
+def _mentions(graph: bytes, weight_name: str) -> bool:
+    """A graph gives `weight_location` as the place of each weight that it leaves out."""
+    return weight_location(weight_name).encode() in graph
 
-    def __init__(self, name: StrPath, compute: Compute) -> None:
-        folder = model_folder(name)
-        settings, graphs = _read_model(folder)
-        updates = graphs.pop(UPDATES, None)
-        # The networks are small, so threads do better on a block each. A backbone spreads one over them all.
-        run = stage_runner(graphs, replace(compute, threads=1))
-        fallback = Model(folder / FALLBACK_FOLDER, compute).engine if settings.has_fallback else None
-        self.engine: Engine = Engine(settings, run, fallback, compute.device)
-        lexicon = settings.lexicon
-        if lexicon and lexicon.get("model") == TUNED_FOLDER:
-            lexicon = lexicon | {"model": str(folder / TUNED_FOLDER)}
-        if lexicon and updates:
-            lexicon = lexicon | {"updates": updates}
-        self.lexicon = create_lexicon(lexicon, compute) if lexicon else None
-        self._lexicon_lock = threading.Lock()
 
-    def annotate(self, block: Block, options: Options, progress: Progress = no_progress) -> Block:
-        """The block with its trees. `progress` hears of every word once."""
-        decoding, vectors = plan_decoding(self.engine, block, options), None
-        if self.lexicon:
-            with self._lexicon_lock:
-                vectors = self.lexicon.vectors(block, progress)
-        words = read_words(self.engine, block, vectors, options.order)
-        parsed = write_prediction(block, words.upos, self.engine.predict(words, decoding), decoding)
-        progress(0 if self.lexicon else block.word_count)
-        return parsed
+def weight_location(name: str) -> str:
+    return f"[{name}]"

@@ -1,11 +1,13 @@
 """A network's input: flat over sentences, and padded into batches."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from xling_parser.treebank.batches import batches
+from xling_parser.nn.settings import NetworkInputs
+from xling_parser.treebank.batches import batches, ranges
 from xling_parser.treebank.tags import ROOT_TAG
 
 
@@ -40,41 +42,70 @@ class Batch(NamedTuple):
         flat[self.places[self.is_word]] = padded[self.is_word]
 
 
-class Words(NamedTuple):
-    """Sentences end to end."""
+class BatchSize(NamedTuple):
+    """The most positions in a batch, and the most of them that are padding."""
+
+    positions: int
+    padding: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Sentences end to end, with what the stages have found out about them. What is not needed is None."""
 
     upos: np.ndarray  # (word,)
     offsets: np.ndarray  # (sentence + 1,)
-    vectors: Any = None  # (word, feature), if the model reads words
-    leanings: Any = None  # (sentence, leaning), if the model reads profiles
-    doubts: Any = None  # (sentence,) the weight of a second reading without the vectors
-    flags: Any = None  # (word, morphological feature), if the model reads them
+    vectors: np.ndarray | None = None  # (word, feature)
+    feats: np.ndarray | None = None  # (word, morphological feature)
+    fallback_feats: np.ndarray | None = None  # the same, as a fallback model reads them
+    cues: np.ndarray | None = None  # (word, cue)
+    spellings: np.ndarray | None = None  # (word, feature)
+    possible_tags: np.ndarray | None = None  # (word, tag) where a word list says
+    profiles: np.ndarray | None = None  # (sentence, profile_size)
+    trust: np.ndarray | None = None  # (sentence,) the weight of the words against the tags alone
+    temperatures: np.ndarray | None = None  # (sentence,) a factor on the model's own
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @property
+    def sentences(self) -> np.ndarray:
+        return np.arange(len(self.offsets) - 1)
+
+    def places(self, sentences: np.ndarray) -> np.ndarray:
+        """The indices of these sentences' words."""
+        starts = self.offsets[sentences]
+        return ranges(starts, self.offsets[sentences + 1] - starts)
 
     def part(self, start: int, stop: int) -> "Words":
         """The sentences from `start` up to `stop`."""
         words = slice(self.offsets[start], self.offsets[stop])
-        return Words(
-            self.upos[words],
-            self.offsets[start : stop + 1] - words.start,
-            None if self.vectors is None else self.vectors[words],
-            None if self.leanings is None else self.leanings[start:stop],
-            None if self.doubts is None else self.doubts[start:stop],
-            None if self.flags is None else self.flags[words],
-        )
+        parts = {
+            name: array[start:stop] if name in _BY_SENTENCE else array[words]
+            for name, array in vars(self).items()
+            if array is not None
+        }
+        return Words(**parts | {"offsets": self.offsets[start : stop + 1] - words.start})
 
-    def batches(self, sentences: np.ndarray, budget: int, most_padding: int | None = None) -> Iterator[Batch]:
+    def batches(self, sentences: np.ndarray, size: BatchSize) -> Iterator[Batch]:
         lengths = self.offsets[sentences + 1] - self.offsets[sentences]
-        return (
-            Batch.of(self.offsets, sentences[batch]) for batch in batches(lengths + 1, budget, most_padding)
+        return (Batch.of(self.offsets, sentences[batch]) for batch in batches(lengths + 1, *size))
+
+    def inputs(self, batch: Batch) -> NetworkInputs:
+        def padded(values: np.ndarray | None) -> np.ndarray | None:
+            return None if values is None else values.take(batch.places, axis=0)
+
+        vectors = padded(self.vectors)
+        return NetworkInputs(
+            upos=batch.pad(self.upos, ROOT_TAG),
+            mask=batch.mask,
+            vectors=None if vectors is None else vectors.astype(np.float32, copy=False),
+            profile=None if self.profiles is None else self.profiles[batch.sentences],
+            feats=padded(self.feats),
+            cues=padded(self.cues),
+            spellings=padded(self.spellings),
         )
 
-    def inputs(self, batch: Batch) -> list[np.ndarray]:
-        """The arguments of the stage `encode`."""
-        inputs = [batch.pad(self.upos, ROOT_TAG), batch.mask]
-        if self.vectors is not None:
-            inputs.append(self.vectors[batch.places].astype(np.float32, copy=False))
-        if self.leanings is not None:
-            inputs.append(self.leanings[batch.sentences])
-        if self.flags is not None:
-            inputs.append(self.flags.take(batch.places, axis=0))
-        return inputs
+
+_BY_SENTENCE = ("profiles", "trust", "temperatures")

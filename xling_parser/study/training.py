@@ -54,7 +54,7 @@ def load_parser(folder: Path, compute: Compute) -> Callable[[Path], Iterator[tup
     """A function from a CoNLL-U file to its blocks, each as given and as parsed."""
     from allennlp.models.archival import load_archive
 
-    from xling_parser.plugin.fields import Excerpt
+    from xling_parser.training.examples import Excerpt
 
     model = load_archive(folder / ARCHIVE, _cuda_device(compute)).model.eval()
 

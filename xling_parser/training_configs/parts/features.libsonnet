@@ -1,5 +1,4 @@
 // The universal features that `fast` and `accurate` read where FEATS has them. A bare name is its other values.
-// A stored archive that reads these and falls back on `fast` opens only while `fast` has the same list.
 local values = {
   Animacy: ['Anim'],
   Case: ['Nom', 'Acc', 'Gen', 'Dat', 'Ins', 'Loc', 'Par', 'Voc', 'Erg', 'Abs'],

@@ -1,0 +1,1 @@
+"""Learning in torch, without AllenNLP: examples, losses and optimisers; adapting, distilling and export."""

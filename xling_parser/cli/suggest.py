@@ -1,0 +1,38 @@
+"""`xling suggest`"""
+
+import argparse
+
+from xling_parser.cli.streams import (
+    add_input_arguments,
+    open_output,
+    progress_bar,
+    read_files,
+    refuse_to_replace,
+)
+from xling_parser.parser import load
+from xling_parser.suggesting.suggestions import suggest_sentences, suggest_words
+from xling_parser.treebank.word_list import ListedWord, write_word_list
+from xling_parser.treebank.writing import BlockWriter
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    wanted = parser.add_mutually_exclusive_group(required=True)
+    wanted.add_argument("--sentences", type=int, metavar="N", help="write N sentences to correct, parsed")
+    wanted.add_argument("--words", type=int, metavar="N", help="list N words to tag, each with a guess")
+    parser.add_argument("-o", "--output", metavar="OUT", help="written whole or not at all")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    refuse_to_replace(arguments.output, arguments.files)
+    parser = load(arguments.model, threads=arguments.threads, device=arguments.device)
+    blocks = read_files(parser, arguments.files, arguments.input)
+    with open_output(arguments.output) as output, progress_bar(is_wanted=not output.isatty()) as progress:
+        if arguments.sentences is not None:
+            writer = BlockWriter(output)
+            for block in suggest_sentences(parser, blocks, arguments.sentences, progress):
+                writer.write(block)
+        else:
+            words = suggest_words(parser, blocks, arguments.words, progress)
+            notes = {"count": [word.frequency for word in words], "example": [word.example for word in words]}
+            write_word_list(output, [ListedWord(word.form, word.upos) for word in words], notes)

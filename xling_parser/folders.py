@@ -196,7 +196,7 @@ class _Run:
         for job in jobs:
             try:
                 for block in self._parser.read(job.path, format=self._format):
-                    self._check(block)
+                    self._parser.check(block)
                     job.is_empty = False
                     owners.append(job)
                     yield block
@@ -205,9 +205,6 @@ class _Run:
                 if error.path != job.path:
                     raise
                 self._fail(job, error)
-
-    def _check(self, block: Block) -> None:
-        _ = block.upos
 
     def _write(self, job: _Job, blocks: Iterable[Block]) -> None:
         try:

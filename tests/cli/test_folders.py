@@ -70,13 +70,13 @@ def test_corrected_outputs_and_strangers_files_are_kept(xling, corpus, tmp_path)
 
 def test_bad_files_are_named_and_the_others_written(xling, corpus, inputs, tmp_path, monkeypatch):
     monkeypatch.setattr("xling_parser.treebank.conllu.BLOCK_WORDS", 1)
-    names = ["latin1.conllu", "penn_tags.conllu", "short_row.conllu"]
+    names = ["latin1.conllu", "penn_tags.conllu", "short_row.conllu", "cycle.conllu", "untagged.conllu"]
     for name in names:
         (corpus / name).write_bytes((inputs / name).read_bytes())
     (corpus / "broken").symlink_to("nowhere")
     (corpus / "inner" / "up").symlink_to(corpus)
     os.mkfifo(corpus / "pipe")
-    status, _, message = xling("parse", corpus, "-o", "out")
+    status, _, message = xling("parse", corpus, "-o", "out", "--keep-heads", "--model", "fast")
     assert status == 1 and all(message.count(name) == 1 for name in [*names, "broken", "pipe:"])
     assert len(contents(tmp_path / "out")) == 4
 

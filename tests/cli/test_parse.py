@@ -80,6 +80,7 @@ def test_a_full_disk_is_named(xling, inputs):
         (["clean.conllu", "--threads", "0"], 2, "threads"),
         (["clean.conllu", "--device", "gpu"], 2, "cuda"),
         (["clean.conllu", "--input", "xml"], 2, "invalid choice"),
+        (["clean.conllu", "--fill", "lemmas"], 2, "cannot fill 'lemmas'"),
         (["-", "-"], 2, "only once"),
     ],
 )

@@ -23,7 +23,7 @@ from xling_parser.treebank.ledger import digest_of
 from xling_parser.treebank.writing import BlockWriter, refuse_to_wipe_trees
 
 # The arguments that are options of the parser.
-_OPTIONS = ("order", "confidence", "keep_heads", "projective")
+_OPTIONS = ("order", "confidence", "keep_heads", "projective", "language", "fill")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="auto",
         metavar="auto|none|PROFILE",
         help="estimate the word order (the default), assume none, or read it from a file of `xling order`",
+    )
+    parser.add_argument("--language", metavar="CODE", help="such as fr (default: recognise it)")
+    parser.add_argument(
+        "--fill",
+        metavar="COLUMNS",
+        help="also predict some of lemma,feats,xpos,subtypes, all or none (default: all for untagged words)",
     )
     parser.add_argument("--confidence", action="store_true", help="write HeadProb and DeprelProb into MISC")
     parser.add_argument("--keep-heads", action="store_true", help="keep the heads and labels in the input")

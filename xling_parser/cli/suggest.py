@@ -34,5 +34,6 @@ def run(arguments: argparse.Namespace) -> None:
                 writer.write(block)
         else:
             words = suggest_words(parser, blocks, arguments.words, progress)
-            notes = {"count": [word.frequency for word in words], "example": [word.example for word in words]}
-            write_word_list(output, [ListedWord(word.form, word.upos) for word in words], notes)
+            listed = [ListedWord(word.form, word.upos) for word in words]
+            counts, examples = [word.frequency for word in words], [word.example for word in words]
+            write_word_list(output, listed, {"count": counts, "example": examples})

@@ -56,7 +56,7 @@ def suggest_words(
     _check_count(count, "words")
     corpus = Corpus(_opening(parser, blocks))
     learnt = (word for block in parser.learnt for sentence in block for word in sentence)
-    known = [word.form for word in (*parser.listed_words, *learnt) if word.upos != BLANK]
+    known = [word.form for word in parser.listed_words] + [word.form for word in learnt if word.upos != BLANK]
     common = words_to_tag(corpus, count, known)
     _tell_of_shortage(len(common), count, "words")
 

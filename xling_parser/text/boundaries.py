@@ -8,7 +8,7 @@ import numpy as np
 
 from xling_parser.text import linear
 from xling_parser.text.characters import Characters, Kind
-from xling_parser.text.hashing import Spans, Table, distinct, hash_strings, short_keys
+from xling_parser.text.hashing import Spans, Table, code_points, distinct, hash_strings, short_keys
 from xling_parser.text.vocabulary import Vocabulary, magnitude
 
 
@@ -16,6 +16,7 @@ class Shape(IntEnum):
     """What a token looks like, beyond the `Kind` of its first character."""
 
     CAPITALS, INITIAL, LETTER, DOTTED, SMALL_NUMBER, YEAR, ROMAN, ADDRESS = range(32, 40)
+    OPENING_QUOTE, CLOSING_QUOTE = range(40, 42)
 
 
 class Habit(IntEnum):
@@ -25,7 +26,18 @@ class Habit(IntEnum):
 
 
 # The cues that a very short text lacks.
-FROM_TEXT = ("dotted", "undotted", "inner_dotted", "next_habit", "opens_lines", "closes_lines", "nouns")
+FROM_TEXT = (
+    "dotted",
+    "undotted",
+    "inner_dotted",
+    "next_habit",
+    "opens_lines",
+    "closes_lines",
+    "nouns",
+    "strictness",
+    "word_share",
+    "next_share",
+)
 
 
 class Boundaries:
@@ -56,7 +68,8 @@ class Boundaries:
         is_upper, is_number = self.kinds == Kind.UPPER, self.kinds == Kind.DIGIT
         shapes[is_upper & (text.kinds[self.tokens.stops - 1] == Kind.UPPER)] = Shape.CAPITALS
         shapes[is_upper & (lengths == 1)] = Shape.INITIAL
-        shapes[((self.kinds == Kind.LOWER) | (self.kinds == Kind.CASELESS)) & (lengths == 1)] = Shape.LETTER
+        is_uncapitalised = (self.kinds == Kind.LOWER) | (self.kinds == Kind.CASELESS)
+        shapes[is_uncapitalised & (self.sizes == 1)] = Shape.LETTER
         shapes[is_number & (lengths <= 2)] = Shape.SMALL_NUMBER
         shapes[is_number & (lengths == 4)] = Shape.YEAR
         shapes[(shapes == Shape.CAPITALS) & (_roman_numerals()[self.hashes] > 0)] = Shape.ROMAN
@@ -64,7 +77,34 @@ class Boundaries:
         dotted = dotted[(self.kinds[dotted] <= Kind.CASELESS) & (lengths[dotted] > 1)]
         shapes[dotted] = np.where(lengths[dotted] > 7, Shape.ADDRESS, Shape.DOTTED)
         shapes[(self.kinds == Kind.STOP) & (lengths > 1)] = Kind.ELLIPSIS
+        quotes = np.flatnonzero(self.kinds == Kind.QUOTE)
+        shares = self._opening_shares(quotes)
+        shapes[quotes[shares > 0.4]] = Shape.OPENING_QUOTE
+        shapes[quotes[shares < -0.4]] = Shape.CLOSING_QUOTE
         return shapes
+
+    def _opening_shares(self, quotes: np.ndarray) -> np.ndarray:
+        """For each quote, from 1 if such quotes always open a quotation in this text to -1 if they close it."""
+        codes = self.text.codes[self.tokens.starts[quotes]]
+        votes = self.is_spaced[quotes - 1] * 1.0 - self.is_spaced[quotes]
+        usual = np.isin(codes, code_points("«“„‹`")) * 1.0 - np.isin(codes, code_points("»”›"))
+        ids = distinct(codes.astype(np.uint64)).ids
+        return (np.bincount(ids, votes)[ids] + 0.5 * usual) / (np.bincount(ids, abs(votes))[ids] + 0.5)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """Each token's length without its combining marks."""
+        marks = np.searchsorted(self.tokens.starts, np.flatnonzero(self.text.is_mark), "right") - 1
+        return np.maximum(self.tokens.lengths - np.bincount(marks[marks >= 0], minlength=len(self.kinds)), 1)
+
+    @cached_property
+    def _closes_abbreviation(self) -> np.ndarray:
+        """The stops after initials and listed abbreviations."""
+        words = np.flatnonzero(self.is_before_stop)
+        is_short = np.isin(self.shapes[words], (Shape.INITIAL, Shape.LETTER, Shape.DOTTED))
+        closes = np.zeros(len(self.kinds), bool)
+        closes[(words + 1) % len(closes)] = is_short | (_abbreviations()[self.hashes[words]] > 0)
+        return closes
 
     @cached_property
     def _last_final(self) -> np.ndarray:
@@ -129,7 +169,8 @@ class Boundaries:
         count, vocabulary, shapes, hashes = len(self.kinds), self._vocabulary, self.shapes, self.hashes
         final = self._last_final[at]
         has_mark = self.is_final[final]
-        word, right, following = final - has_mark, (at + 1) % count, self._next_word[at]
+        word, right, following = (final - has_mark) % count, (at + 1) % count, self._next_word[at]
+        before = (word - 1 - self._closes_abbreviation[word - 1]) % count
         after = (following + 1) % count
         spans, next_hashes = self.tokens.at(word), hashes[following]
         dotted = self._elsewhere(Habit.BEFORE_STOP, word)
@@ -146,7 +187,7 @@ class Boundaries:
             "mark": np.where(has_mark, shapes[final], 0),
             "mark_form": hashes[final] * has_mark,
             "left": np.where(self.is_word[at], np.uint64(0), hashes[at]),
-            "left_kind": np.where(self.is_word[at], 0, self.kinds[at]),
+            "left_kind": np.where(self.is_word[at], 0, shapes[at]),
             "left_spaced": self.is_spaced[at - 1],
             "spaced": self.is_spaced[at],
             "right": np.where(self.is_word[right], np.uint64(0), hashes[right]),
@@ -154,19 +195,19 @@ class Boundaries:
             "right_spaced": self.is_spaced[right],
             "word": hashes[word],
             "word_shape": shapes[word],
-            "word_size": np.minimum(spans.lengths, 6),
+            "word_size": np.minimum(self.sizes[word], 6),
             "word_end": spans.last(2).hashes(self.text.folded),
             "word_tag": vocabulary.tags[hashes[word]],
             "word_known": magnitude(vocabulary.counts[hashes[word]], 2),
             "has_vowel": has_vowel,
             "abbreviation": _abbreviations()[hashes[word]] * (shapes[final] == Kind.STOP),
-            "before": hashes[word - 1],
-            "before_shape": shapes[word - 1],
-            "before_tag": vocabulary.tags[hashes[word - 1]],
+            "before": hashes[before],
+            "before_shape": shapes[before],
+            "before_tag": vocabulary.tags[hashes[before]],
             "next": next_hashes,
             "next_shape": shapes[following],
             "next_case": np.minimum(self.kinds[following], Kind.STOP),
-            "next_size": np.minimum(self.tokens.lengths[following], 5),
+            "next_size": np.minimum(self.sizes[following], 5),
             "next_end": self.tokens.at(following).last(2).hashes(self.text.folded),
             "next_tag": vocabulary.tags[next_hashes],
             "next_known": magnitude(known_lower, 3) * 2 + (known_capital > known_lower),
@@ -178,9 +219,16 @@ class Boundaries:
             "next_habit": magnitude(lower, 3) * 3 + magnitude(capital, 2),
             "opens_lines": self._share(Habit.OPENS_LINE, following),
             "closes_lines": self._share(Habit.CLOSES_LINE, word),
+            "word_share": self._frequency(word),
+            "next_share": self._frequency(following),
             "nouns": np.full(len(at), (nouns >= 0) * 1 + (nouns > 0.22)),
             **self._line_cues(at, following),
         }
+
+    def _frequency(self, tokens: np.ndarray) -> np.ndarray:
+        """From 0 for a rare word to 5 for one that is a thirtieth of the text."""
+        others = self.words.tally()[self.words.ids[tokens]] - 1
+        return magnitude(np.floor(others * 500 / (len(self.kinds) + 200)), 5)
 
     def _share(self, habit: Habit, tokens: np.ndarray) -> np.ndarray:
         """How much more often than other words these have the habit, from 1 up; 0 if nothing can be said."""
@@ -196,16 +244,18 @@ class Boundaries:
         capitals = np.bincount(self.lines, is_capital)[lines] - is_capital[following]
         cased = np.bincount(self.lines, is_cased)[lines] - is_cased[following]
         firsts = np.flatnonzero(self.opens_line)[lines]
+        strictness = is_capital.sum() / is_cased.sum() if is_cased.sum() > 15 else -1
 
         def so_far(steps: np.ndarray) -> np.ndarray:
             totals = np.cumsum(steps)
             return totals[at] - totals[firsts] + steps[firsts]
 
-        marks = np.flatnonzero(self.is_final | self.ends_line)
+        marks = np.flatnonzero((self.is_final & ~self._closes_abbreviation) | self.ends_line)
         passed = np.searchsorted(marks, self._last_final[at])
         last_mark = np.where(passed > 0, marks[passed - 1], -1)
         next_mark = marks[np.minimum(np.searchsorted(marks, at, "right"), len(marks) - 1)]
         return {
+            "strictness": np.full(len(at), np.searchsorted([0.3, 0.8, 0.93], strictness) + (strictness >= 0)),
             "casing": (cased > 0) * 1 + (capitals > 0) + (capitals > 0.6 * cased),
             "in_quotes": so_far(kinds == Kind.QUOTE) % 2,
             "in_brackets": so_far((kinds == Kind.OPEN) * 1 - (kinds == Kind.CLOSE)) > 0,

@@ -19,19 +19,20 @@ from xling_parser.text.profiles import learn_profiles
 from xling_parser.text.recognition import DATA, PROFILES
 from xling_parser.text.sources import source_treebanks
 from xling_parser.text.splitter import GENERAL, knowledge_path
-from xling_parser.text.variations import with_abbreviations, with_mark_as_letter
+from xling_parser.text.variations import with_abbreviations, with_mark_as_letter, with_reduplication
 from xling_parser.treebank.conllu import read_conllu
 
 # These split as their language's followed treebank does, and are learnt together with it.
 _ALIKE = ("Chinese-GSDSimp", "Hebrew-IAHLTknesset", "Indonesian-CSUI", "Italian-PUD", "Portuguese-Porttinari")
 _MORE_ENGLISH = "ud-2.16/UD_English-EWT/en_ewt-ud-train.conllu*"
-# Transliterations and the like, whose marks mean what they mean nowhere else.
-_NOT_GENERAL = ("akk", "aln", "egy", "lzh", "orv")
+# Their marks mean what they mean in few other languages: as in transcriptions, or a hyphen that ends a word.
+_NOT_GENERAL = ("akk", "aln", "egy", "ha", "lzh", "mt", "orv", "ro", "say")
 # No language has more say in the general cues than this many tokens give it.
 _GENERAL_TOKENS = 10_000
 # Smaller weights are dropped, for size.
+_LEAST_GENERAL_WEIGHT = 0.02
 _LEAST_WEIGHTS = {
-    "cuts": 0.04,
+    "cuts": 0.05,
     "ends": 0.06,
     "pauses": 0.3,
     "stops": 0.04,
@@ -70,9 +71,10 @@ def learn_general(languages: Mapping[str, Sources]) -> Knowledge:
         for number, (part, vocabulary) in enumerate(folds(sentences, 4)):
             knowledge = Knowledge(vocabulary=vocabulary) if number == 0 else Knowledge()
             lessons.add(with_abbreviations(part, random), knowledge, is_punctuated(sentences))
-            if random.random() < 0.1:
-                lessons.add_cuts(gold_text(with_mark_as_letter(part[:50], random)), Knowledge())
-    return _pruned(Knowledge(lessons.weights(Weights())))
+            if random.random() < 0.15:
+                for vary in (with_mark_as_letter, with_reduplication):
+                    lessons.add_cuts(gold_text(vary(part[:50], random)), knowledge)
+    return Knowledge(Weights(*(table.compact(_LEAST_GENERAL_WEIGHT) for table in lessons.weights(Weights()))))
 
 
 def learn_language(sources: Sources, general: Knowledge) -> Knowledge:

@@ -55,8 +55,12 @@ _ADDRESS = re.compile(
     r"(?<![A-Za-z0-9_.+-])(?:"
     r"(?:https?://|www\.)[!#-;=?-~]*[A-Za-z0-9/=]|[A-Za-z0-9_.+-]{1,64}@[A-Za-z0-9.-]+\.[A-Za-z]{2,})"
 )
-_FOOTNOTES = re.compile(r"(?<=[.!?。…])[\"”»)]?((?:\[[^][\n\r]{1,20}\]|[¹²³⁰⁴-⁹†‡]{1,3})+)")
-_ADDRESS_SIGN = re.compile(r"://|ww\.|@")
+_FOOTNOTES = re.compile(
+    r"[.!?。…](?:[\"”»)]?((?:\[[^][\n\r]{1,20}\]| \[\d{1,3}\]|[¹²³⁰⁴-⁹†‡]{1,3})+)"
+    r"|(?<=[a-z]{4}.)(\d{1,2})(?= [A-Z]))"
+)
+# Between letters, these are part of the spelling: Catalan's dot, and Hebrew's and Armenian's signs.
+_INNER_MARKS = "·׳״՛՜՞՟"
 _LONGEST_QUOTATION = 400
 _UNSEEN = np.uint32(0xFFFFFFFF)
 
@@ -137,6 +141,7 @@ class Characters:
         self._attach_marks()
         # Some characters play several roles, which the text around them settles.
         self._find_typed_stops()
+        self._bind_inner_marks()
         self._bind_addresses()
         self._pair_apostrophes()
         self._find_own_final_marks()
@@ -152,10 +157,15 @@ class Characters:
 
     @cached_property
     def footnotes(self) -> Spans:
-        """References such as `[3]` or `³` that come straight after a mark that may end a sentence."""
-        has_any = any(sign in self.text for sign in "[¹²³⁰⁴⁵⁶⁷⁸⁹†‡")
-        found = [notes.span(1) for notes in _FOOTNOTES.finditer(self.text)] if has_any else []
-        return Spans(*np.array(found, np.int64).reshape(-1, 2).T)
+        """References such as `[3]` or `³` that come after a mark that may end a sentence."""
+        marks = self.where(Kind.STOP, Kind.FINAL, Kind.ELLIPSIS)
+        is_followed = self.kinds[marks + 1] != Kind.SPACE
+        is_followed |= self.codes.take(marks + 2, mode="clip") == ord("[")
+        matches = (_FOOTNOTES.match(self.text, mark) for mark in marks[is_followed].tolist())
+        found = [match.span(match.lastindex or 0) for match in matches if match]
+        notes = Spans(*np.array(found, np.int64).reshape(-1, 2).T)
+        notes = Spans(notes.starts + (self.kinds[notes.starts] == Kind.SPACE), notes.stops)
+        return notes.at(~self.is_address[notes.starts] & ~self.is_address[notes.starts - 1])
 
     def where(self, *kinds: Kind) -> np.ndarray:
         return np.flatnonzero(np.logical_or.reduce([self.kinds == kind for kind in kinds]))
@@ -182,7 +192,8 @@ class Characters:
 
     def _attach_marks(self) -> None:
         """Combining marks and joiners take the kind of the character that they follow."""
-        marks = runs(self.kinds == Kind.ATTACHED)
+        self.is_mark = self.kinds == Kind.ATTACHED
+        marks = runs(self.is_mark)
         places = marks.positions()
         kinds = np.repeat(self.kinds[marks.starts - 1], marks.lengths)
         is_joiner = np.isin(self.codes[places], (0xAD, 0x200C, 0x200D, 0x2060))
@@ -194,8 +205,17 @@ class Characters:
         places = flags.positions()
         self.is_bound[places[(places - np.repeat(flags.starts, flags.lengths)) % 2 == 1]] = True
 
+    def _bind_inner_marks(self) -> None:
+        marks = self.where(Kind.PUNCTUATION)
+        marks = marks[np.isin(self.codes[marks], code_points(_INNER_MARKS))]
+        marks = marks[(self.kinds[marks - 1] <= Kind.CASELESS) & (self.kinds[marks + 1] <= Kind.CASELESS)]
+        self.is_bound[marks] = self.is_bound[marks + 1] = True
+
     def _bind_addresses(self) -> None:
-        signs = [sign.start() for sign in _ADDRESS_SIGN.finditer(self.text)]
+        stops, colons = self.where(Kind.STOP), self.where(Kind.COLON)
+        after_www = stops[(self.codes[stops - 1] == ord("w")) & (self.kinds[stops + 1] != Kind.SPACE)]
+        before_slash = colons[self.codes[colons + 1] == ord("/")]
+        signs = np.concatenate([after_www, before_slash, np.flatnonzero(self.codes == ord("@"))])
         for chunk in set(np.searchsorted(self.chunks.stops, signs, "right").tolist()):
             for address in _ADDRESS.finditer(self.text, self.chunks.starts[chunk], self.chunks.stops[chunk]):
                 self.is_bound[address.start() + 1 : address.end()] = True
@@ -239,7 +259,7 @@ class Characters:
         kinds = distinct(marks.hashes(self.codes))
         totals, finals = kinds.tally(), kinds.tally(np.isin(marks.stops, ends))
         shares = finals / (totals + 1)
-        is_final = (finals >= 0.1 * len(ends)) & (shares >= 0.5 * shares.max(initial=0))
+        is_final = (finals >= 0.1 * len(ends)) & (shares >= 0.75 * shares.max(initial=0))
         if totals[is_final].sum() > len(self.where(Kind.STOP, Kind.FINAL)):
             marks = marks.at(is_final[kinds.ids])
             places = marks.positions()

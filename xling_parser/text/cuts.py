@@ -17,19 +17,22 @@ GENERAL = linear.templates("""
     ml1 mr1 left_size right_size, ml1 mr1 left_size vowels, kl1 kr1 elision left_size vowels
     kl1 kr1 elision, ml1 mr1 left_alone right_alone, kl1 kr1 elision right_alone, ml1 mr1 is_doubled
     kl1 kr1 left_known right_known both_known, ml1 mr1 both_known, kl1 kr1 letterlike, icu kl1 kr1
-    icu kl1 kr1 ending starting crossing, ml1 mr1 is_opening is_closing
+    icu kl1 kr1 ending starting crossing, ml1 mr1 is_opening is_closing, is_repeat are_marks, mark left_kind right_kind
+    mark is_doubled, mark left_size right_size
 """)
 SPELLING = linear.templates("""
     l1, r1, l2, r2, l1 r1, l2 l1, r1 r2, l2 l1 r1, l1 r1 r2, l3 l2 l1, r1 r2 r3, l3 l2, r2 r3
     left ml1 mr1, right ml1 mr1, left r1, l1 right, left right, l1 kr1 icu, kl1 r1 icu, icu icu_left icu_right
     icu icu_word_left icu_right, icu icu_left icu_word_right, icu icu_word_left icu_word_right
     icu ending icu_left, icu starting icu_right, icu crossing icu_left icu_right
+    mark left, mark right, mark left right, mark left_end, mark right_end
     l1 icu icu_left icu_right, r1 icu icu_left icu_right, l1 starting, r1 ending, l1 ending, r1 starting
 """)
 # The cues that a very short text lacks.
 FROM_TEXT = ("elision", "letterlike", "left_alone", "right_alone")
 _LONGEST_LOOKED_UP = 8
-_ICU_PRIOR = 2.0
+# Before any learning, text is cut where ICU cuts it, and between different marks.
+_ICU_PRIOR, _MARKS_PRIOR = 2.0, 2.0
 
 
 class Places(NamedTuple):
@@ -71,7 +74,9 @@ def tokens_between(text: Characters, cuts: np.ndarray) -> Spans:
 def _final_stops(text: Characters) -> np.ndarray:
     stops = text.where(Kind.STOP)
     after = text.kinds[stops + 1]
-    is_final = (text.kinds[stops - 1] <= Kind.DIGIT) & (after > Kind.STOP)
+    is_final = (text.kinds[stops - 1] <= Kind.DIGIT) & (
+        (after > Kind.STOP) | np.isin(stops + 1, text.footnotes.starts)
+    )
     return stops[is_final & ~text.is_bound[stops]]
 
 
@@ -100,6 +105,7 @@ def find_places(text: Characters, vocabulary: Vocabulary, cuts_letters: bool) ->
         **_known_word_cues(folded, is_unspaced | (cuts_letters & (kinds <= Kind.CASELESS)), at, vocabulary),
     }
     priors = np.array([0, -_ICU_PRIOR, _ICU_PRIOR], np.float32)[cues["icu"]]
+    priors += _MARKS_PRIOR * (cues["are_marks"] & ~cues["is_repeat"])
     return Places(source[at], cues, priors, spellings.firsts[spellings.ids])
 
 
@@ -150,6 +156,13 @@ def _word_cues(folded: np.ndarray, kinds: np.ndarray, at: np.ndarray, vocabulary
         cues[f"{side}_alone"] = alone[cues[side]] > 0
         cues[f"{side}_known"] = magnitude(vocabulary.counts[cues[side]], 2)
     cues["both_known"] = magnitude(vocabulary.counts[Spans(left.starts, right.stops).hashes(folded)], 2)
+    # Both sides of a mark between two words share these cues, so that they tend to be cut alike.
+    marks = at - ~is_letter[at - 1]
+    is_between = ~is_letter[marks] & is_letter[marks - 1] & is_letter[marks + 1]
+    cues["mark"] = folded[marks] * is_between
+    cues["left_kind"], cues["right_kind"] = kinds[left.starts], kinds[marks + 1]
+    cues["left_end"], cues["right_end"] = left.last(2).hashes(folded), right.last(2).hashes(folded)
+    cues["are_marks"] = ~is_letter[at - 1] & ~is_letter[at]
     cues["is_doubled"] = cues["left"] == cues["right"]
     cues["is_opening"] = kinds[left.starts - 1] == Kind.SPACE
     cues["is_closing"] = kinds[right.stops] == Kind.SPACE

@@ -1,8 +1,8 @@
 """Where sentences end, and which tokens are joined again: `Dr` with its stop, or `Hà` with `Nội`."""
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.text import linear
 from xling_parser.text.boundaries import Boundaries
 from xling_parser.text.characters import Characters, Kind
@@ -20,7 +20,9 @@ END_GENERAL = linear.templates("""
     mark word_shape next_case next_habit, mark word_shape next_case next_known, abbreviation next_known
     mark word_shape next_case next_size, mark word_shape next_case nouns, mark left_kind since
     mark word_shape since, mark left_kind until, mark next_case next_tag, mark word_tag next_case
-    mark left_kind next_case opens_lines, mark word_shape before_tag
+    mark left_kind next_case opens_lines, mark word_shape before_tag, mark word_share word_size
+    mark next_case strictness, mark next_case casing strictness, mark_form right_shape
+    mark next_case next_share, mark left_kind right_shape, mark word_shape word_size
 """)
 END_SPELLING = linear.templates("""
     mark word, mark word next_case, mark next_case next, mark word_end next_case, mark before word_shape
@@ -44,6 +46,8 @@ SPACE_SPELLING = linear.templates("""
 PAUSE_GENERAL = linear.templates("""
     left_kind, left_kind right_shape, word_shape next_shape, opens_lines, closes_lines, word_size next_size
     next_case next_habit, next_case next_known, word_tag, next_tag, word_tag next_tag, spaced word_shape
+    word_share, next_share, word_share next_share, next_share opens_lines, next_case casing
+    next_case casing next_habit, next_case casing word_shape
 """)
 PAUSE_SPELLING = linear.templates("word, next, before, after, word_end, next_end")
 
@@ -51,6 +55,8 @@ PAUSE_SPELLING = linear.templates("word, next, before, after, word_end, next_end
 # without punctuation, if only the stretch lacks it, and in any case.
 _LONG_IN_TRANSCRIPT, _LONG_IF_BARE, _LONGEST = 32, 70, 300
 _BARE = 0.02
+# Headings and signatures run into the next sentence more often in treebanks than in text with its lines.
+_UNMARKED_MARGIN = 0.7
 _LENGTH_SPREAD = 0.7
 
 
@@ -65,9 +71,9 @@ def find_ends(boundaries: Boundaries, weights: Table) -> np.ndarray:
     """Whether each token ends a sentence."""
     at = boundaries.end_candidates()
     is_end = boundaries.ends_line.copy()
-    is_end[at] = (
-        linear.scores(weights, linear.features(boundaries.end_cues(at), END_GENERAL + END_SPELLING)) > 0
-    )
+    cues = boundaries.end_cues(at)
+    scores = linear.scores(weights, linear.features(cues, END_GENERAL + END_SPELLING))
+    is_end[at] = scores > np.where(cues["mark"] == 0, _UNMARKED_MARGIN, 0)
     return is_end
 
 
@@ -128,7 +134,7 @@ def join(tokens: Spans, is_end: np.ndarray, joins: np.ndarray) -> tuple[Spans, n
     return Spans(tokens.starts[np.roll(is_last, 1)], tokens.stops[is_last]), is_end[is_last]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _best_pauses(scores: np.ndarray, is_end: np.ndarray, length_scores: np.ndarray) -> np.ndarray:
     """`is_end` with the further ends that give the best sum of scores, by dynamic programming."""
     best, starts = np.zeros(len(scores) + 1), np.zeros(len(scores) + 1, np.int64)

@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from xling_parser.compiling import compiled
 
 # Stored splitters hold hashes, so these and `mix` are part of their format.
 SEED = np.uint64(0x243F6A8885A308D3)
@@ -119,18 +120,18 @@ class Table:
         return Table(keys[abs(values) >= least], values[abs(values) >= least])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def mix(state: np.uint64, value: np.uint64) -> np.uint64:
     product = (state ^ np.uint64(value)) * _MULTIPLIER
     return product ^ (product >> _HALF)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(nogil=True, inline="always")
 def short_key(code: np.uint64) -> np.uint32:
     return max(np.uint32(code), np.uint32(1))
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def find_slot(key: np.uint32, keys: np.ndarray) -> np.uint64:
     """The slot that holds `key`, or the empty one where it belongs."""
     mask = np.uint64(len(keys) - 1)
@@ -140,7 +141,7 @@ def find_slot(key: np.uint32, keys: np.ndarray) -> np.uint64:
     return slot
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _fill(new_keys: np.ndarray, new_values: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     for index in range(len(new_keys)):
         slot = find_slot(new_keys[index], keys)
@@ -148,13 +149,13 @@ def _fill(new_keys: np.ndarray, new_values: np.ndarray, keys: np.ndarray, values
         values[slot] += new_values[index]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _look_up_all(hashes: np.ndarray, keys: np.ndarray, values: np.ndarray, found: np.ndarray) -> None:
     for index in range(len(hashes)):
         found[index] = values[find_slot(short_key(hashes[index]), keys)]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _hash_spans(codes: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     hashes = np.empty(len(starts), np.uint64)
     for span in range(len(starts)):
@@ -165,7 +166,7 @@ def _hash_spans(codes: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.
     return hashes
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _number(hashes: np.ndarray, slots: np.ndarray, ids: np.ndarray, firsts: np.ndarray) -> int:
     count, mask = 0, len(slots) - 1
     for index in range(len(hashes)):

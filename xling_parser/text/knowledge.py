@@ -1,11 +1,13 @@
 """What a splitter knows of one language: how it is applied to a text, and how it is stored."""
 
+import io
+import zipfile
+import zlib
 from dataclasses import dataclass, field, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-import safetensors.numpy
 
 from xling_parser.text import ends
 from xling_parser.text.boundaries import Boundaries
@@ -17,6 +19,8 @@ from xling_parser.text.vocabulary import Vocabulary
 from xling_parser.treebank.errors import InputError
 
 VERSION = 1
+# Values are stored as whole numbers of these steps to the unit.
+_STEPS = 64
 
 
 class SplitText(NamedTuple):
@@ -39,7 +43,7 @@ class Weights(NamedTuple):
 class Conventions(msgspec.Struct, frozen=True):
     cuts_letters: bool = False  # whether two tokens may meet between letters, in a script that has spaces
     joins_letters: bool = False  # whether words other than numbers may hold spaces
-    sentence_length: float = 14.0  # in tokens
+    sentence_length: float = 10.0  # in tokens
 
 
 class _Header(msgspec.Struct):
@@ -80,37 +84,54 @@ class Knowledge:
         return replace(self, weights=Weights(*(own.plus(added, times) for own, added in pairs)))
 
     def to_bytes(self) -> bytes:
-        """A safetensors file with each table's keys and values, and the rest as JSON in `header`."""
+        """A NumPy archive with each table's keys and values, and the rest as JSON in `header`."""
         rules = self.rules
         rewrites = (rules.wholes.all, rules.prefixes.all, rules.suffixes.all)
         header = msgspec.json.encode(_Header(VERSION, self.conventions, rewrites, rules.common_letters))
-        arrays = {"header": np.frombuffer(header, np.uint8)}
+        arrays: dict[str, Any] = {"header": np.frombuffer(header, np.uint8)}
         for name, table in {**self.weights._asdict(), "habits": self.habits}.items():
             table = table.compact()
-            arrays[f"{name}.keys"] = table.keys
-            arrays[f"{name}.values"] = np.minimum(table.values, 60_000).astype(np.float16)
+            steps = np.rint(table.values * _STEPS).astype(np.int32)
+            arrays[f"{name}.keys"] = _pack(np.diff(table.keys, prepend=np.uint32(0)))
+            arrays[f"{name}.values"] = _pack(abs(steps) * 2 + (steps < 0))
         # The vocabulary's tables share their keys.
         tables = [getattr(self.vocabulary, part.name).compact() for part in fields(Vocabulary)]
-        arrays["words.keys"] = keys = np.unique(np.concatenate([table.keys for table in tables]))
+        keys = np.unique(np.concatenate([table.keys for table in tables]))
         values = [np.minimum(table[keys.astype(np.uint64)], 255) for table in tables]
+        arrays["words.keys"] = _pack(np.diff(keys, prepend=np.uint32(0)))
         arrays["words.values"] = np.stack(values).astype(np.uint8)
-        return safetensors.numpy.save(arrays)
+        file = io.BytesIO()
+        np.savez_compressed(file, **arrays)
+        return file.getvalue()
 
     @staticmethod
     def from_bytes(data: bytes, name: str) -> "Knowledge":
         try:
-            arrays = safetensors.numpy.load(data)
+            arrays = dict(np.lib.npyio.NpzFile(io.BytesIO(data)))
             version = msgspec.json.decode(arrays["header"].tobytes())["version"]
-            if version > VERSION:
-                raise InputError(name, None, f"it has version {version}; upgrade xling_parser to read it")
-            header = msgspec.json.decode(arrays["header"].tobytes(), type=_Header)
-            tables = [
-                Table(arrays[f"{part}.keys"], arrays[f"{part}.values"])
-                for part in (*Weights._fields, "habits")
-            ]
-            words = [Table(arrays["words.keys"][row > 0], row[row > 0]) for row in arrays["words.values"]]
-        except (safetensors.SafetensorError, msgspec.DecodeError, KeyError) as error:
+        except (zipfile.BadZipFile, zlib.error, msgspec.DecodeError, KeyError) as error:
             raise InputError(name, None, f"it is damaged: {error}") from None
+        if version > VERSION:
+            raise InputError(name, None, f"it has version {version}; upgrade xling_parser to read it")
+        header = msgspec.json.decode(arrays["header"].tobytes(), type=_Header)
+
+        def table(part: str) -> Table:
+            steps = _unpack(arrays[f"{part}.values"])
+            values = (steps // 2) * np.where(steps % 2, -1, 1) / _STEPS
+            return Table(np.cumsum(_unpack(arrays[f"{part}.keys"])), values)
+
+        keys = np.cumsum(_unpack(arrays["words.keys"]))
+        vocabulary = Vocabulary(*(Table(keys[row > 0], row[row > 0]) for row in arrays["words.values"]))
         wholes, prefixes, suffixes = map(Rewrites, header.rewrites)
         rules = Rules(wholes, prefixes, suffixes, header.common_letters)
-        return Knowledge(Weights(*tables[:-1]), header.conventions, rules, Vocabulary(*words), tables[-1])
+        weights = Weights(*map(table, Weights._fields))
+        return Knowledge(weights, header.conventions, rules, vocabulary, table("habits"))
+
+
+def _pack(numbers: np.ndarray) -> np.ndarray:
+    """Shape: (byte of a number, number). The high bytes of small numbers then compress to nothing."""
+    return numbers.astype("<u4").view(np.uint8).reshape(-1, 4).T.copy()
+
+
+def _unpack(packed: np.ndarray) -> np.ndarray:
+    return packed.T.flatten().view("<u4")

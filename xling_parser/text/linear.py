@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.text.hashing import Table, distinct, find_slot, hash_strings, mix, short_key
 
 # For each name, a whole number or Boolean for each candidate.
@@ -84,7 +84,17 @@ def train(base: Table, examples: Sequence[Examples], epochs: int) -> Table:
     random = np.random.default_rng(0)
     for epoch in range(epochs):
         order = random.permutation(len(sizes))
-        _descend(ids, priors, is_right, offsets, importance.astype(np.float32), order, weights, squares)
+        _descend(
+            ids,
+            priors,
+            is_right,
+            offsets,
+            importance.astype(np.float32),
+            order,
+            _LEARNING_RATE,
+            weights,
+            squares,
+        )
         # An average in which later epochs count more.
         mean += (weights - mean) * 2 / (epoch + 2)
     return base.plus(Table(keys.ravel()[firsts[mean != 0]], mean[mean != 0]))
@@ -101,7 +111,7 @@ def _compile(templates: Templates) -> tuple[list[str], np.ndarray, np.ndarray]:
     return names, hash_strings(templates), rows
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _hash_features(values: np.ndarray, seeds: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> None:
     states = np.empty(_BATCH, np.uint64)
     for start in range(0, len(keys), _BATCH):
@@ -118,7 +128,7 @@ def _hash_features(values: np.ndarray, seeds: np.ndarray, rows: np.ndarray, keys
                 keys[np.uint64(start + index), template] = short_key(states[index])
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _add_weights(features: np.ndarray, keys: np.ndarray, values: np.ndarray, totals: np.ndarray) -> None:
     for candidate in range(len(features)):
         total = np.float32(0)
@@ -127,7 +137,7 @@ def _add_weights(features: np.ndarray, keys: np.ndarray, values: np.ndarray, tot
         totals[candidate] = total
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _descend(
     ids: np.ndarray,
     priors: np.ndarray,
@@ -135,6 +145,7 @@ def _descend(
     offsets: np.ndarray,
     importance: np.ndarray,
     order: np.ndarray,
+    rate: float,
     weights: np.ndarray,
     squares: np.ndarray,
 ) -> None:
@@ -155,4 +166,4 @@ def _descend(
             if abs(error) > _TOLERANCE:
                 for feature in ids[candidate]:
                     squares[feature] += error * error
-                    weights[feature] -= _LEARNING_RATE * error / np.sqrt(squares[feature])
+                    weights[feature] -= rate * error / np.sqrt(squares[feature])

@@ -18,7 +18,10 @@ from xling_parser.text.recognition import (
     find_words,
     judge_words,
 )
+from xling_parser.text.sources import KNOWN_TO_XLMR
 
+# A short text is seldom in a language that is too little written for XLM-R to have learnt it.
+_RARE_PRIOR = -3.0
 _MOST_WORDS = 1200
 _FOLDS = 4
 # The share of a close neighbour's words that look just like the language's own.
@@ -63,6 +66,8 @@ def learn_profiles(paragraphs: Mapping[str, Sequence[str]]) -> Profiles:
     foreign = _shares(others[nearest, np.arange(len(paragraphs))].sum(axis=0))
     own = _shares(own)
     evidence = np.log(own / (_SHARED * own + (1 - _SHARED) * foreign))
+    # An unknown word never speaks for a language, however little of that language has been seen.
+    evidence[:, :, 1:] = np.minimum(evidence[:, :, 1:], 0)
     # Names are foreign more often than any treebank shows.
     evidence[:, SIZES - 1] *= 0.5
     return profiles._replace(evidence=np.maximum(evidence, -2.5).astype(np.float32))
@@ -122,7 +127,6 @@ def _profiles(paragraphs: Mapping[str, Sequence[str]]) -> Profiles:
         floors.append(GRAM_WEIGHTS[sort] * np.log(unseen))
     order = np.argsort(np.concatenate(keys), kind="stable")
     distinct_keys, counts = np.unique(np.concatenate(keys), return_counts=True)
-    totals = np.array([len(own.ids) for own in words])
     return Profiles(
         codes=np.frombuffer(" ".join(paragraphs).encode(), np.uint8),
         keys=distinct_keys,
@@ -130,7 +134,6 @@ def _profiles(paragraphs: Mapping[str, Sequence[str]]) -> Profiles:
         languages=np.concatenate(languages)[order].astype(np.uint8),
         gains=np.clip(np.rint(np.concatenate(gains)[order] * STEPS_A_NAT), 1, 255).astype(np.uint8),
         floors=np.array(floors, np.float32),
-        # Languages with large treebanks are also those that most text is in.
-        priors=np.log(np.minimum(totals / 10_000, 1)).astype(np.float32),
+        priors=np.array([0 if code in KNOWN_TO_XLMR else _RARE_PRIOR for code in paragraphs], np.float32),
         evidence=np.zeros(0, np.float32),
     )

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.text.characters import Characters, Kind
 from xling_parser.text.hashing import Spans, distinct, runs, short_keys
 from xling_parser.treebank.block import Block
@@ -33,7 +33,9 @@ SIZES = 6
 _LONGEST_WORD = 20
 # In nats: the cost of a change of language, and of a change in what an unknown one is nearest to.
 _SWITCH, _DRIFT = 14.0, 4.0
-_UNKNOWN_PRIOR = -1.5
+_UNKNOWN_PRIOR = -1.0
+# Words that score above the usual count a little against a mere neighbour, and those below it for one.
+_NEARNESS, _USUAL_SCORE = 0.05, 1.5
 
 
 class Profiles(NamedTuple):
@@ -158,7 +160,7 @@ def _languages(words: Words, offsets: np.ndarray) -> Column:
     return Column(np.minimum(states, len(codes)), [*codes, ""])
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _judge(
     offsets: np.ndarray,
     starts: np.ndarray,  # (gram,) this and the next: its entries
@@ -185,7 +187,7 @@ def _judge(
             familiarities[word, language] = max(min(1 + trigrams - known[language], FAMILIARITIES - 1), 0)
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _best_path(
     offsets: np.ndarray,
     ids: np.ndarray,
@@ -195,15 +197,19 @@ def _best_path(
     evidence: np.ndarray,
     priors: np.ndarray,
 ) -> np.ndarray:
-    """Viterbi over passages. The states are the languages, and then an unknown neighbour of each."""
+    """
+    Viterbi over passages.
+
+    The states are the languages, an unknown neighbour of each, and a language like none, which scores 0.
+    """
     count, passages = len(priors), len(offsets) - 1
-    best, sources = np.zeros(2 * count), np.empty((passages, 2 * count), np.uint8)
+    best, sources = np.zeros(2 * count + 1), np.empty((passages, 2 * count + 1), np.uint8)
     for passage in range(passages):
         top, top_unknown = best.argmax(), count + best[count:].argmax()
         switched, drifted = best[top] - _SWITCH, best[top_unknown] - _DRIFT
-        for state in range(2 * count):
+        for state in range(len(best)):
             sources[passage, state] = state
-            prior = priors[state % count] + (_UNKNOWN_PRIOR if state >= count else 0.0)
+            prior = priors[state] if state < count else _UNKNOWN_PRIOR
             if passage == 0:
                 best[state] = prior
                 continue
@@ -216,7 +222,7 @@ def _best_path(
             for language in range(count):
                 score = scores[kind, language] * (0.5 if size == SIZES - 1 else 1.0)
                 best[language] += score + evidence[language, size, familiarities[kind, language]]
-                best[count + language] += score
+                best[count + language] += score - _NEARNESS * (score - _USUAL_SCORE)
     states, state = np.empty(passages, np.int64), int(best.argmax())
     for passage in range(passages - 1, -1, -1):
         states[passage] = state

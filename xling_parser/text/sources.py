@@ -11,6 +11,12 @@ _FOLLOWED = (
     "Korean-GSD", "Latin-CIRCSE", "Old_East_Slavic-RNC", "Portuguese-Bosque", "Russian-GSD",
     "Sanskrit-Vedic", "Turkish-BOUN",
 )  # fmt: skip
+# The source languages that were in the backbone's pretraining.
+KNOWN_TO_XLMR = (
+    "am", "ar", "az", "be", "bn", "cs", "cy", "da", "de", "en", "es", "fi", "fr", "gd", "gu", "ha", "he",
+    "hi", "hr", "id", "it", "ja", "ka", "ko", "ky", "la", "lv", "mk", "ml", "mr", "nl", "no", "pl", "ps",
+    "pt", "ro", "ru", "sa", "sd", "si", "sk", "sl", "sq", "sr", "sv", "tl", "tr", "uk", "uz", "vi", "zh",
+)  # fmt: skip
 
 
 class SourceTreebank(NamedTuple):

@@ -107,7 +107,7 @@ def _load(name: str) -> Knowledge:
 
 
 def knowledge_path(folder: Path, name: str) -> Path:
-    return folder / f"{name}.safetensors"
+    return folder / f"{name}.npz"
 
 
 def _sample(passages: Iterable[str]) -> str:

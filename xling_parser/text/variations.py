@@ -23,14 +23,18 @@ def with_abbreviations(sentences: Sequence[GoldSentence], random: Random) -> lis
                 and random.random() < 0.03
                 and (not tokens or tokens[-1].is_spaced)
             ):
-                if token.form.istitle() and random.random() < 0.4:
-                    form = random.choice(sentence).form[0].upper()
+                if token.tags[0] == _NAME and not token.form.islower() and random.random() < 0.5:
+                    letters = [
+                        random.choice(sentence).form[0].upper() for _ in range(random.choice((1, 1, 2, 3)))
+                    ]
+                    form = ".".join(letters)
                 else:
                     form = random.choice(
                         trailing if token.form.isdigit() and random.random() < 0.5 else leading
                     )
                     form = form.title() if not tokens or random.random() < 0.5 else form
-                tokens += [_token(f"{form}.", True)] * form.isalpha()
+                if form.replace(".", "").isalpha():
+                    tokens.append(_token(f"{form}.", True))
             tokens.append(token)
         if (
             len(tokens) > 4
@@ -46,16 +50,29 @@ def with_abbreviations(sentences: Sequence[GoldSentence], random: Random) -> lis
 
 def with_mark_as_letter(sentences: Sequence[GoldSentence], random: Random) -> list[GoldSentence]:
     """An apostrophe in the place of one consonant, and a colon for length inside some words."""
-    consonant, vowel = random.choice("hkgdmp"), random.choice("aeiou")
+    consonant, vowel = random.choice("hkgdmpst"), random.choice("aeiou")
 
     def respell(form: str) -> str:
         if len(form) < 2 or not form.isalpha():
             return form
-        return form[:-1].replace(vowel, f"{vowel}:", random.random() < 0.1).replace(consonant, "'") + form[
-            -1
-        ].replace(consonant, "'")
+        if random.random() < 0.1:
+            form = form[:-1].replace(vowel, f"{vowel}:", 1) + form[-1]
+        if form[0] == consonant.upper():
+            form = f"'{form[1:].capitalize()}"
+        return form.replace(consonant, "'")
 
     return [[token._replace(form=respell(token.form)) for token in sentence] for sentence in sentences]
+
+
+def with_reduplication(sentences: Sequence[GoldSentence], random: Random) -> list[GoldSentence]:
+    """Some words doubled with a hyphen."""
+
+    def double(form: str) -> str:
+        return (
+            f"{form}-{form.lower()}" if form.isalpha() and len(form) > 2 and random.random() < 0.03 else form
+        )
+
+    return [[token._replace(form=double(token.form)) for token in sentence] for sentence in sentences]
 
 
 def _token(form: str, is_spaced: bool) -> GoldToken:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from xling_parser.compiling import compiled
 from xling_parser.text.hashing import Spans, code_points, distinct
 from xling_parser.text.knowledge import SplitText
 from xling_parser.text.layout import PARAGRAPH_BREAK, WRAP, escape
@@ -89,14 +89,14 @@ def _misc(spacing: str) -> str:
     return f"SpacesAfter={escape(spacing)}" if spacing else "SpaceAfter=No"
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _put(source: np.ndarray, start: int, stop: int, output: np.ndarray, size: int) -> int:
     for step in range(stop - start):
         output[np.uint64(size + step)] = source[np.uint64(start + step)]
     return size + stop - start
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _put_number(number: int, output: np.ndarray, size: int) -> int:
     digits, rest = 1, number // 10
     while rest:
@@ -107,7 +107,7 @@ def _put_number(number: int, output: np.ndarray, size: int) -> int:
     return size + digits
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _put_cells(
     pool: np.ndarray, form: tuple[int, int], misc: tuple[int, int], output: np.ndarray, size: int,
     cells: np.ndarray, word: int,
@@ -127,7 +127,7 @@ def _put_cells(
     return size + 1
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _write(
     pool: np.ndarray,
     bounds: np.ndarray,  # (piece + 1,) where each MISC, then each word of a multiword token, starts in `pool`

@@ -86,7 +86,7 @@ def test_no_rules_give_the_plain_decoding(problem, unparsed, rng):
     case = problem(*unparsed).randomise(rng)
     trees = case.decode(frozenset())
     assert (trees.heads == spanning_trees(case.arcs, case.lengths)).all()
-    assert (trees.labels == trees.label_scores.argmax(2)).all() and len(case.calls) == 1
+    assert (trees.labels == trees.label_scores.argmax(2))[trees.heads > 0].all() and len(case.calls) == 1
 
 
 def test_a_sentence_gets_the_same_tree_alone_and_the_label_scores_of_that_tree(problem, unparsed, rng):

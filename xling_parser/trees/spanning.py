@@ -47,9 +47,10 @@ def _choose_best_heads(scores: np.ndarray, length: int, heads: np.ndarray) -> No
     for dependent in range(1, length + 1):
         best_score, best_head = np.float32(-np.inf), 0
         for head in range(length + 1):
-            score = scores[dependent, head]
-            if (score > best_score) & (head != dependent):
-                best_score, best_head = score, head
+            # Selecting, with an unsigned index, compiles to a loop with no branch to mispredict.
+            score = scores[dependent, np.uint64(head)] if head != dependent else np.float32(-np.inf)
+            best_head = head if score > best_score else best_head
+            best_score = score if score > best_score else best_score
         heads[dependent] = best_head
 
 

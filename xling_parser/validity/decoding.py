@@ -16,7 +16,7 @@ from xling_parser.compiling import compiled
 from xling_parser.trees.projective import projective_trees
 from xling_parser.trees.scores import checked_batch
 from xling_parser.trees.spanning import spanning_trees
-from xling_parser.validity.labelling import UNMENDED, mend_labels
+from xling_parser.validity.labelling import UNMENDED, choose_labels
 from xling_parser.validity.punctuation import move_marks, will_be_punct
 from xling_parser.validity.rules import BITS, BROKEN_LEFTWARD, Rule, bits_of, relation_of
 from xling_parser.validity.words import WORD_FACTS
@@ -75,17 +75,15 @@ def valid_trees(
         move_marks(scores, lengths, facts, heads, bits)
         return heads
 
-    def find_labels(rows: np.ndarray, heads: np.ndarray) -> _Attempt:
+    def find_labels(rows: np.ndarray, lengths: np.ndarray, facts: np.ndarray, heads: np.ndarray) -> _Attempt:
         scored = np.ascontiguousarray(label_scores(rows, heads), np.float32)
         if scored.shape != (*heads.shape, len(relations)):
             raise ValueError(f"expected a score for each of {len(relations)} labels, got {scored.shape}")
-        labels, losses, blames = scored.argmax(2), np.zeros(len(rows)), np.zeros(heads.shape)
-        mend_labels(
-            scored, lengths[rows], facts.take(rows, 0), heads, relations, bits, labels, losses, blames
-        )
+        labels, losses, blames = np.zeros(heads.shape, np.int64), np.zeros(len(rows)), np.zeros(heads.shape)
+        choose_labels(scored, lengths, facts, heads, relations, bits, labels, losses, blames)
         return _Attempt(rows, LabelledTrees(heads, labels, scored), losses, blames)
 
-    best = latest = find_labels(np.arange(len(lengths)), find_heads(scores, lengths, facts))
+    best = latest = find_labels(np.arange(len(lengths)), lengths, facts, find_heads(scores, lengths, facts))
     # Shape: (row of the latest attempt, dependent, head)
     marked_down = scores
     for least_blame in _BLAMES_TO_RETRY:
@@ -94,10 +92,14 @@ def valid_trees(
         )
         if not len(places):
             break
-        rows, old_heads, marked_down = latest.rows[places], latest.trees.heads[places], marked_down[places]
+        rows, old_heads, marked_down = (
+            latest.rows[places],
+            latest.trees.heads[places],
+            marked_down.take(places, 0),
+        )
         row_lengths, row_facts = lengths[rows], facts.take(rows, 0)
         _mark_down(marked_down, row_lengths, row_facts, old_heads, latest.blames[places], bits)
-        latest = find_labels(rows, find_heads(marked_down, row_lengths, row_facts))
+        latest = find_labels(rows, row_lengths, row_facts, find_heads(marked_down, row_lengths, row_facts))
         _keep_better(scores, lengths, *best.trees, best.losses, rows, *latest.trees, latest.losses)
     return best.trees
 

@@ -17,6 +17,7 @@ from xling_parser.validity.rules import (
     Rule,
 )
 
+_ADV, _PART = UPOS_IDS["ADV"], UPOS_IDS["PART"]
 _NOUN, _PRON, _PROPN = UPOS_IDS["NOUN"], UPOS_IDS["PRON"], UPOS_IDS["PROPN"]
 _ADVMOD, _DET, _FIXED = RELATIONS["advmod"], RELATIONS["det"], RELATIONS["fixed"]
 _GOESWITH, _OBJ, _OBL, _PUNCT = RELATIONS["goeswith"], RELATIONS["obj"], RELATIONS["obl"], RELATIONS["punct"]
@@ -86,7 +87,8 @@ def broken_by_tag(tree: np.ndarray, word: int) -> int:
 
 @compiled(nogil=True, inline="always")
 def _broken_under_leaf(parent: np.record, node: np.record) -> int:
-    if node.relation == _ADVMOD and node.facts.is_negation and parent.relation != _PUNCT:
+    is_negation = node.facts.is_negative and node.relation == _ADVMOD and node.facts.upos in (_ADV, _PART)
+    if is_negation and parent.relation != _PUNCT:
         return 0
     if parent.relation == _DET and parent.facts.is_possessive and MODIFIES_POSSESSIVE[node.relation]:
         return 0

@@ -20,11 +20,13 @@ WORD_FACTS = np.dtype(
         ("external_upos", np.uint8),
         # The label that the user gave, or NO_RELATION.
         ("kept_relation", np.uint8),
-        ("is_negation", np.bool_),
+        ("is_negative", np.bool_),
         ("is_possessive", np.bool_),
         ("is_outer_subject", np.bool_),
         # No space comes before it. Known only for words that may be `goeswith`.
         ("is_joined", np.bool_),
+        # NumPy copies records of eight bytes much faster than those of seven.
+        ("padding", np.uint8),
     ]
 )
 # A word in a tree. Position 0 is the root, and stands for "none" in the links to dependents.
@@ -50,13 +52,10 @@ def word_facts(block: Block, upos: np.ndarray, *, keep_labels: bool = False) -> 
 
     With `keep_labels`, a label in the block is the user's, and the decoder fits the rest to it.
     """
-    facts = np.zeros(block.word_count, WORD_FACTS)
-    facts["upos"] = upos
     feats = block.column(Field.FEATS)
-    read = np.array([_read_features(value) for value in feats.values], np.uint8).reshape(-1, 3)
-    external_upos, is_negative, facts["is_possessive"] = read.take(feats.ids, axis=0).T
-    facts["external_upos"] = np.where(external_upos == NO_TAG, upos, external_upos)
-    facts["is_negation"] = is_negative & ((upos == UPOS_IDS["PART"]) | (upos == UPOS_IDS["ADV"]))
+    facts = np.frombuffer(b"".join(map(_facts_of_features, feats.values)), WORD_FACTS).take(feats.ids)
+    facts["upos"] = upos
+    np.copyto(facts["external_upos"], facts["upos"], where=facts["external_upos"] == NO_TAG)
 
     may_be_goeswith = upos == UPOS_IDS["X"]
     if keep_labels:
@@ -71,11 +70,13 @@ def word_facts(block: Block, upos: np.ndarray, *, keep_labels: bool = False) -> 
 
 
 @lru_cache(maxsize=1 << 14)
-def _read_features(feats: str) -> tuple[int, bool, bool]:
-    """The ExtPos tag, and whether the word is negative and whether it is possessive."""
-    match, features = _EXTERNAL_UPOS.search(feats), feats.split("|")
-    external_upos = UPOS_IDS.get(match[1], NO_TAG) if match else NO_TAG
-    return external_upos, "Polarity=Neg" in features, "Poss=Yes" in features
+def _facts_of_features(feats: str) -> bytes:
+    """A record with what a FEATS cell says."""
+    facts, features = np.zeros((), WORD_FACTS), feats.split("|")
+    facts["is_negative"], facts["is_possessive"] = "Polarity=Neg" in features, "Poss=Yes" in features
+    if match := _EXTERNAL_UPOS.search(feats):
+        facts["external_upos"] = UPOS_IDS.get(match[1], NO_TAG)
+    return facts.tobytes()
 
 
 def _has_in_misc(block: Block, words: np.ndarray | slice, attribute: str) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""`xling annotate`: a page on which trees are corrected while the parser learns."""

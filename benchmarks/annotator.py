@@ -13,9 +13,8 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
-from xling_parser.parser import Parser, load
-
 from benchmarks.corpora import treebank_files
+from xling_parser.parser import Parser, load
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.sentence import Sentence
 from xling_parser.treebank.tags import universal_deprel

@@ -87,7 +87,9 @@ def main(rounds: str = "30") -> None:
                 print(f"The server holds {server.memory_info().rss / 1e9:.1f} GB.\n")
             finally:
                 server.kill()
-    print("| Milliseconds | Median | 95th percentile | Longest | Server's CPU, median |\n|---|--:|--:|--:|--:|")
+    print(
+        "| Milliseconds | Median | 95th percentile | Longest | Server's CPU, median |\n|---|--:|--:|--:|--:|"
+    )
     for name, pairs in waits.items():
         waited, computed = np.array(pairs).T
         figures = [*np.percentile(waited, [50, 95, 100]), np.median(computed)]

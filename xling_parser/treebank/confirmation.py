@@ -36,7 +36,7 @@ def confirmed(sentences: Iterable[Sentence]) -> Confirmed:
         elif DRAFT_MARK not in sentence.metadata:
             result.sentences.append(sentence)
         elif any(locked_fields(word.misc) for word in sentence.words):
-            result.sentences.append(_without_guesses(sentence))
+            result.sentences.append(without_guesses(sentence))
     return result
 
 
@@ -50,7 +50,8 @@ def lock_item(fields: set[Field]) -> str:
     return LOCKED + ",".join(field.name.title() for field in sorted(fields))
 
 
-def _without_guesses(draft: Sentence) -> Sentence:
+def without_guesses(draft: Sentence) -> Sentence:
+    """A draft with every cell blank that is not locked, and with no mark."""
     rows = [line.split("\t") for line in draft.conllu.split("\n") if DRAFT_MARK not in line.partition("=")[0]]
     for cells in rows:
         if cells[Field.ID].isdecimal():

@@ -2,9 +2,9 @@ import io
 from contextlib import ExitStack, closing
 
 import pytest
+
 from xling_parser.parser import load
 from xling_parser.treebank.errors import InputError
-
 from xling_parser.web.editor.guesser import Guesser
 from xling_parser.web.editor.session import Session
 from xling_parser.web.editor.store import Store

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from xling_parser.parser import load
 
+from xling_parser.parser import load
 from xling_parser.treebank.conllu import read_conllu
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -142,7 +142,9 @@ def test_from_raw_text_to_a_treebank_and_a_better_parser(
 
     assert trees(stored(treebank)) == trees(taught.values())
     assert format_errors(treebank.read_text("utf-8")) == []
-    assert right_cells(load(treebank.with_suffix(".annotate-model")), held_out) > right_cells(parser, held_out)
+    assert right_cells(load(treebank.with_suffix(".annotate-model")), held_out) > right_cells(
+        parser, held_out
+    )
 
 
 OWN_TEXT = (

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from xling_parser.parser import Parser
 from xling_parser.runtime.scored import Alternatives, ScoredSentence
+from xling_parser.treebank.confirmation import without_guesses
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import Field
+from xling_parser.treebank.tags import BLANK
 from xling_parser.web.editor.draft import ROOT, TEXT_FIELDS, Draft
 from xling_parser.web.editor.memory import Memory
 
@@ -47,15 +48,15 @@ class Guesser:
 
     def _partial(self, draft: Draft) -> Sentence:
         """The locked cells, and the tags that the annotator has given the same words here or before."""
-        partial = Draft.read(draft.as_draft())
-        partial.forget_guesses()
-        here = {
-            word.form.lower(): word.cells[Field.UPOS] for word in partial.words if Field.UPOS in word.locked
-        }
-        for word in partial.words:
-            if Field.UPOS not in word.locked:
-                word.cells[Field.UPOS] = here.get(word.form.lower()) or self.memory.tag_of(word.form)
-        return partial.as_accepted()
+        partial = without_guesses(draft.as_draft())
+        here = {word.form.lower(): word.upos for word in partial if word.upos != BLANK}
+        untagged = (word for word in partial if word.upos == BLANK)
+        return partial.with_words(
+            {
+                word.id: {"upos": here.get(word.form.lower()) or self.memory.tag_of(word.form)}
+                for word in untagged
+            }
+        )
 
     def _scored(self, draft: Draft) -> ScoredSentence:
         self._in_hand = forms = tuple(word.form for word in draft.words)

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from xling_parser.treebank.confirmation import confirmed
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import BLANK, Field
+from xling_parser.treebank.tags import BLANK, ROOT_DEPREL, Field
+from xling_parser.trees.constraints import find_fault
 from xling_parser.web.editor import corrections, segmentation, word_list
-from xling_parser.web.editor.draft import CORRECTIONS, Draft, is_finished
+from xling_parser.web.editor.draft import CORRECTIONS, ROOT, Draft
 from xling_parser.web.editor.edits import Edit, apply_edit, word_at
 from xling_parser.web.editor.errors import Conflict, Refusal
 from xling_parser.web.editor.guesser import Guesser
@@ -200,8 +203,12 @@ class Session:
 
 def _is_tree(draft: Draft) -> bool:
     """Whether the cells, guesses and all, make a whole tree."""
-    if not is_finished(whole := draft.as_accepted()):
-        return False
-    probe = Draft.read(whole)
-    corrections.release_conflicts(probe)
-    return all(Field.HEAD in word.locked for word in probe.words)
+    words = draft.words
+    ids = {node: number for number, node in enumerate([ROOT, *words])}
+    heads = []
+    for word in words:
+        tag, label = word.cells[Field.UPOS], word.cells[Field.DEPREL]
+        if word.head is None or BLANK in (tag, label) or (label == ROOT_DEPREL) != (word.head is ROOT):
+            return False
+        heads.append(ids[word.head])
+    return find_fault(np.array(heads), np.array([0, len(heads)])) is None

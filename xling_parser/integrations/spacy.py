@@ -7,11 +7,11 @@ spaCy imports this module whenever it starts, through an entry point, so the par
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, MorphAnalysis, Token
 
 import xling_parser
 from xling_parser.treebank.tags import BLANK, UPOS_IDS
@@ -134,14 +134,14 @@ def _annotate(doc: Doc, sentences: Sequence[Sequence[Token]], parsed: Sequence["
             token.pos_ = word.upos
             token.tag_ = token.tag_ or (word.upos if word.xpos == BLANK else word.xpos)
             token.lemma_ = token.lemma_ or (token.text if word.lemma == BLANK else word.lemma)
-            token.set_morph(word.feats)
+            token.morph = MorphAnalysis(doc.vocab, word.feats)
             heads[token.i] = tokens[word.head - 1].i if word.head else token.i
             deprels[token.i] = word.deprel if word.head else "ROOT"
     last_word = sentences[0][0].i if sentences else 0
     for token in doc:
         if token.is_space:
             token.pos_, token.tag_, token.lemma_ = "SPACE", "_SP", token.text
-            token.set_morph(BLANK)
+            token.morph = MorphAnalysis(doc.vocab, BLANK)
             heads[token.i] = last_word
         else:
             last_word = token.i
@@ -149,6 +149,5 @@ def _annotate(doc: Doc, sentences: Sequence[Sequence[Token]], parsed: Sequence["
         deprels[0] = "ROOT"
     # All at once: setting heads one by one takes quadratic time. The sentence starts follow from them.
     labels = np.array([doc.vocab.strings.add(deprel) for deprel in deprels], np.uint64)
-    doc.from_array(
-        ["HEAD", "DEP"], np.column_stack([(heads - np.arange(len(doc))).astype(np.uint64), labels])
-    )
+    arcs: Any = np.column_stack([(heads - np.arange(len(doc))).astype(np.uint64), labels])
+    doc.from_array(["HEAD", "DEP"], arcs)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from numbers import Integral
 
 from xling_parser.treebank.tags import BLANK, UPOS, UPOS_IDS
@@ -24,11 +25,12 @@ def checked_text(text: str) -> str:
 
 
 def checked_form(form: str) -> str:
-    if form := checked_text(form):
+    if (form.isascii() and form.isalnum()) or (form := checked_text(form)):
         return form
     raise ValueError("the word is empty")
 
 
+@lru_cache(maxsize=256)
 def checked_upos(tag: str) -> str:
     tag_id = UPOS_IDS.get(tag.strip().upper() or BLANK)
     if tag_id is None:

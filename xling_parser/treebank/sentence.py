@@ -89,16 +89,17 @@ class Sentence:
         words: list[Word] = []
         for number, line in enumerate(self.conllu.split("\n"), 1):
             cells: list[Any] = line.split("\t")
-            if cells[0].isdecimal():
-                try:
-                    cells[0], cells[6] = int(cells[0]), None if cells[6].strip() == BLANK else int(cells[6])
-                    word = Word._make(cells)
-                except (ValueError, IndexError, TypeError):
-                    raise InputError(
-                        _NAME, number, "expected 10 columns, with a number or _ as HEAD"
-                    ) from None
-                word._sentence = self
-                words.append(word)
+            if not cells[0].isdecimal():
+                continue
+            try:
+                id, _, _, _, _, _, head, _, _, _ = cells
+                cells[0], cells[6] = int(id), None if head.strip() == BLANK else int(head)
+            except ValueError:
+                raise InputError(_NAME, number, "expected 10 columns, with a number or _ as HEAD") from None
+            # Faster than calling `Word`, which matters over a corpus.
+            word = tuple.__new__(Word, cells)
+            word._sentence = self
+            words.append(word)
         return tuple(words)
 
     @property

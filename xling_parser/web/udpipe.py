@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
 from itertools import tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from starlette.applications import Starlette
@@ -147,7 +147,7 @@ async def _while_wanted(
 
     result = asyncio.get_running_loop().run_in_executor(workers, work, check)
     # The body has been read, so the only message still to come is that the client has gone.
-    departure = asyncio.ensure_future(request.receive())
+    departure: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([result, departure], return_when=asyncio.FIRST_COMPLETED)
         if not result.done():

@@ -69,6 +69,10 @@ class Block:
         ids, values = self.column(Field.DEPREL)
         return Column(ids, [universal_deprel(value) for value in values])
 
+    @cached_property
+    def feats(self) -> Column:
+        return self.column(Field.FEATS)
+
     def refuse(self, is_faulty: np.ndarray, cause: str, column: Column | None = None) -> None:
         """Raise an error at the first faulty word. Its value in `column` fills the `{}` of `cause`."""
         if is_faulty.any():

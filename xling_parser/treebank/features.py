@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 
 from xling_parser.treebank.block import Block
-from xling_parser.treebank.tags import Field
 
 _REMEMBERED_CELLS = 2**14
 
@@ -21,7 +20,7 @@ class FeatureFlags:
 
     def __call__(self, block: Block) -> np.ndarray:
         """Shape: (word, feature)"""
-        ids, cells = block.column(Field.FEATS)
+        ids, cells = block.feats
         flags = np.frombuffer(b"".join(map(self._read, cells)), np.bool_)
         return flags.reshape(len(cells), self._count).take(ids, axis=0)
 

@@ -52,7 +52,7 @@ def word_facts(block: Block, upos: np.ndarray, *, keep_labels: bool = False) -> 
 
     With `keep_labels`, a label in the block is the user's, and the decoder fits the rest to it.
     """
-    feats = block.column(Field.FEATS)
+    feats = block.feats
     facts = np.frombuffer(b"".join(map(_facts_of_features, feats.values)), WORD_FACTS).take(feats.ids)
     facts["upos"] = upos
     np.copyto(facts["external_upos"], facts["upos"], where=facts["external_upos"] == NO_TAG)

@@ -63,7 +63,7 @@ def parse_block(model: Model, block: Block, options: Options = DEFAULT_OPTIONS) 
     """As `xling parse` would, but the backbone's vectors are kept on disk for other runs."""
     vectors = model.lexicon.reusable_vectors(block) if model.lexicon else None
     reading = pipeline.read(model, block, vectors, options, np.array([0, len(block)]))
-    return pipeline.finish(model, block, reading.words, options)
+    return pipeline.finish(model, block, reading, options)
 
 
 def evaluate(column: str, paths: list[Path]) -> dict[str, list[float]]:

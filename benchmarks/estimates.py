@@ -9,7 +9,6 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from xling_parser.runtime.annotate import Order
 
 from benchmarks.corpora import treebank_files
 from xling_parser.runtime import pipeline
@@ -34,8 +33,8 @@ def _read(model: Model, path: Path) -> Text:
 
 def _outcomes(model: Model, block: Block, vectors: np.ndarray, order: Order) -> np.ndarray:
     options, whole = Options(order), np.array([0, len(block)])
-    words = pipeline.read(model, block, vectors if model.lexicon else None, options, whole).words
-    parsed = pipeline.finish(model, block, words, options)
+    reading = pipeline.read(model, block, vectors if model.lexicon else None, options, whole)
+    parsed = pipeline.finish(model, block, reading, options)
     return np.asarray(word_outcomes(block, parsed.heads, parsed.deprels) & is_scored_by_paper(block)[:, None])
 
 

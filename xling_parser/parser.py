@@ -1,7 +1,7 @@
 """The Python API."""
 
 import threading
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -34,6 +34,7 @@ from xling_parser.word_order.profile import Profile
 
 if TYPE_CHECKING:
     from xling_parser.text.splitter import Splitter
+    from xling_parser.training.adapting.material import Source
 
 # A shipped model's name, a folder, a model in memory, or None to choose by the input.
 ModelSource = StrPath | StoredModel | None
@@ -51,14 +52,18 @@ def load(model: StrPath | None = None, *, threads: int | None = None, device: st
 class Parser:
     """Gives trees to sentences. Threads may call it at once, and it can be sent to other processes."""
 
-    def __init__(self, model: ModelSource, compute: Compute, options: Options = DEFAULT_OPTIONS) -> None:
+    def __init__(
+        self, model: ModelSource, compute: Compute, options: Options = DEFAULT_OPTIONS, report: Any = None
+    ) -> None:
+        # How good the model is, if `adapt` or `distill` has just made it.
+        self.report = report
         self._source, self._compute, self._options = model, compute, options
         self._opened: dict[object, Model] = {}
         self._lock, self._notices = threading.Lock(), Notices()
         self._open(model or "fast")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Parser, (self._source, self._compute, self._options)
+        return Parser, (self._source, self._compute, self._options, self.report)
 
     def with_options(
         self,
@@ -188,10 +193,49 @@ class Parser:
         parsed = (self.parse_blocks(run, progress) if is_unparsed else run for is_unparsed, run in runs)
         return Profile.from_trees(chain.from_iterable(parsed))
 
+    def adapt(
+        self,
+        *treebanks: "Source",
+        words: StrPath | Iterable[ListedWord] | None = None,
+        text: "Source | Iterable[StrPath] | None" = None,
+        dev: "Source | None" = None,
+        seed: int = 0,
+        measure: bool = True,
+        status: Callable[[str, float], object] | None = None,
+    ) -> "Parser":
+        """
+        A parser that has learnt from files or sentences, as `xling adapt` does. It needs the `adapt` extra.
+
+        Its `report` says how good it is. Without `measure`, no sentences are held back to find that out.
+        `status` hears each phase of the work and the share of it that is done.
+        """
+        from xling_parser.training.adapting.adaptation import adapt
+        from xling_parser.training.adapting.material import as_sources, gather
+        from xling_parser.training.fitting import no_status
+
+        base = self._main_model
+        material = gather(
+            treebanks, words, as_sources(text), dev, earlier=base.knowledge, read_file=self.read
+        )
+        model, report = adapt(
+            base,
+            material,
+            seed=seed,
+            threads=self._compute.threads,
+            measure=measure,
+            status=status or no_status,
+        )
+        return Parser(model, self._compute, self._options, report)
+
     def save(self, folder: StrPath) -> None:
         """Write the model as a folder for `load` and `--model`, whole or not at all."""
         with new_model_folder(folder) as draft:
-            write_model(self._main_model.as_stored(), draft)
+            write_model(self.stored, draft)
+
+    @property
+    def stored(self) -> StoredModel:
+        """The model as data."""
+        return self._main_model.as_stored()
 
     @property
     def deprels(self) -> list[str]:

@@ -102,6 +102,7 @@ def _describe(
         reads_profile=recipe.reads_profile,
         reads_cues=recipe.reads_cues,
         tags_words=recipe.tags_words,
+        rereads_tags=recipe.rereads_tags or decoder.beam_size is not None,
         doubts_words=lexicon is not None and recipe.tags_words and can_do_without_words,
         beam_size=decoder.beam_size,
         calibration=decoder.calibration,

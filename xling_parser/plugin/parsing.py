@@ -8,7 +8,6 @@ import numpy as np
 from xling_parser.runtime import pipeline
 from xling_parser.runtime.model import Model
 from xling_parser.runtime.options import Options
-from xling_parser.runtime.words import Words
 from xling_parser.training.examples import Excerpt
 from xling_parser.treebank.block import Block
 
@@ -18,20 +17,20 @@ class ExcerptParser:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._latest: tuple[Block, Words] | None = None
+        self._latest: tuple[Block, pipeline.Reading] | None = None
 
     def parse(self, excerpts: Sequence[Excerpt], *, recurring: bool) -> Iterator[tuple[Block, Block]]:
         for block, start, stop in _consecutive_runs(excerpts):
             if self._latest is None or self._latest[0] is not block:
                 self._latest = block, self._read(block, recurring)
-            part, words = block.part(start, stop), self._latest[1].part(start, stop)
-            yield part, pipeline.finish(self.model, part, words, Options())
+            part, reading = block.part(start, stop), self._latest[1].part(start, stop)
+            yield part, pipeline.finish(self.model, part, reading, Options())
 
-    def _read(self, block: Block, recurring: bool) -> Words:
+    def _read(self, block: Block, recurring: bool) -> pipeline.Reading:
         pipeline.check(self.model, block, Options())
         lexicon = self.model.lexicon
         vectors = lexicon.reusable_vectors(block) if lexicon and recurring else self.model.vectors(block)
-        return pipeline.read(self.model, block, vectors, file_starts=np.array([0, len(block)])).words
+        return pipeline.read(self.model, block, vectors, file_starts=np.array([0, len(block)]))
 
 
 def _consecutive_runs(excerpts: Sequence[Excerpt]) -> Iterator[tuple[Block, int, int]]:

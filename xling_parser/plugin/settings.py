@@ -24,6 +24,7 @@ class Recipe(Settings, frozen=True):
     reads_cues: bool = False
     features: list[str] = []
     tags_words: bool = False
+    rereads_tags: bool = True
     # How the lexicon learns, if at all.
     fine_tune: bool = False
     update_rank: int = 0

@@ -23,6 +23,8 @@ def fill_columns(
     wanted = _wanted_words(model, given, options)
     if not wanted:
         return parsed
+    # The morphology was learnt over the shipped backbone, and can read no other.
+    vectors = vectors if model.description.uses_source_languages else None
     columns: dict[int, Column] = {}
     for morphology, is_in_language in _morphologies(model, parsed, options.language):
         # A column that was not measured to be useful is written only if it is asked for by name.

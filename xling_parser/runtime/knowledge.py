@@ -50,6 +50,9 @@ class Knowledge:
         }
         return cls({name: data for name, data in files.items() if data})
 
+    def __or__(self, newer: "Knowledge") -> "Knowledge":
+        return Knowledge(self.files | newer.files)
+
     @cached_property
     def context(self) -> Context | None:
         return Context.from_bytes(self.files[_CONTEXT]) if _CONTEXT in self.files else None

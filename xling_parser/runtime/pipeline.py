@@ -1,6 +1,6 @@
 """The stages in order: embed, tag, estimate the context, score, decode, write and fill."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -42,12 +42,29 @@ from xling_parser.word_order.profile import Profile
 
 
 class Reading(NamedTuple):
-    """A block that is ready to be scored."""
+    """A block that is ready to be decoded. Where `words` still lack tags, `tags` come from `scored`."""
 
     words: Words
     passages: list[Passage]
-    # If the model tags words before it scores them.
     tags: Tags | None
+    # The scores, if tagging has already computed them.
+    scored: list[ScoredBatch] | None = None
+
+    @property
+    def upos(self) -> np.ndarray:
+        return self.tags.upos if self.tags else self.words.upos
+
+    def with_scores(self, model: Model) -> "Reading":
+        """With scores that are kept, to decode again and again."""
+        return self._replace(
+            scored=self.scored or list(score_batches(model, self.words, self.words.sentences))
+        )
+
+    def part(self, start: int, stop: int) -> "Reading":
+        """The sentences from `start` up to `stop`, to be scored afresh."""
+        words = slice(self.words.offsets[start], self.words.offsets[stop])
+        tags = Tags(*(array[words] for array in self.tags)) if self.tags else None
+        return Reading(self.words.part(start, stop), [], tags)
 
 
 class Parsed(NamedTuple):
@@ -62,7 +79,7 @@ def parse_together(
     block, vectors = join_blocks(blocks), joined_vectors(model, blocks, progress)
     file_sizes = [sum(map(len, run)) for _, run in groupby(blocks, lambda block: block.path)]
     reading = read(model, block, vectors, options, to_offsets(np.array(file_sizes)))
-    parsed = finish(model, block, reading.words, options)
+    parsed = finish(model, block, reading, options)
     progress(0 if model.lexicon else block.word_count)
     return Parsed(split_like(parsed, blocks), reading.passages)
 
@@ -123,15 +140,24 @@ def read(
     given = embed(model, block, vectors, context.statistics)
     passages = [Passage(given.sentences, context)]
     given = with_contexts(model, given, passages, is_predicted)
-    tags = tag(model, given) if description.rereads_tags and is_predicted.any() else None
-    words = replace(given, upos=tags.upos) if tags else with_listed_tags(given)
-    estimates_order = description.reads_profile and options.order == "auto"
-    if known or not (estimates_order or description.doubts_words):
-        return Reading(words, passages, tags)
 
-    groups = (
-        [words.sentences] if file_starts is None else find_passages(words.upos, words.offsets, file_starts)
-    )
+    words, tags, scored = given, None, None
+    # Where the words are doubted, the reading without them needs every tag.
+    may_doubt = description.doubts_words and (context.trust < 1 or not is_predicted.all())
+    if is_predicted.any() and (description.rereads_tags or may_doubt):
+        tags = tag(model, given)
+        words = replace(given, upos=tags.upos)
+    elif is_predicted.any():
+        words = with_listed_tags(given)
+        scored = list(score_batches(model, words, words.sentences))
+        tags = tags_from_scores(words, scored)
+
+    # Scores that are kept were computed without an order, which adds little to the backbone's words.
+    estimates_order = description.reads_profile and options.order == "auto" and scored is None
+    if known or not (estimates_order or description.doubts_words):
+        return Reading(words, passages, tags, scored)
+    upos = tags.upos if tags else words.upos
+    groups = [words.sentences] if file_starts is None else find_passages(upos, words.offsets, file_starts)
     passages = []
     for sentences in groups:
         trust = estimate_trust(model, given, sentences) if description.doubts_words else 1.0
@@ -141,23 +167,18 @@ def read(
         kept = Kept.of(block) if options.keep_heads else None
         trusted = with_contexts(model, words, passages, is_predicted) if description.doubts_words else words
         passages = estimate_orders(model, trusted, passages, kept)
-    return Reading(with_contexts(model, words, passages, is_predicted), passages, tags)
+    return Reading(with_contexts(model, words, passages, is_predicted), passages, tags, scored)
 
 
-def finish(
-    model: Model, block: Block, words: Words, options: Options, scored: Iterable[ScoredBatch] | None = None
-) -> Block:
+def finish(model: Model, block: Block, reading: Reading, options: Options) -> Block:
     """Score, unless the scores have been kept, and then decode, write and fill."""
+    words = replace(reading.words, upos=reading.upos)
     if model.description.beam_size:
         return write_prediction(block, words.upos, predict(model, words, words.sentences))
-    upos, scored = words.upos, scored or score_batches(model, words, words.sentences)
-    if NO_TAG in upos:
-        # One encoding serves for the tags and for the trees.
-        scored = list(scored)
-        upos = tags_from_scores(words, scored).upos
-    constraints = constraints_of(model, block, upos, options)
+    constraints = constraints_of(model, block, words.upos, options)
+    scored = reading.scored or score_batches(model, reading.words, words.sentences)
     prediction = decode_graph(model, words, scored, constraints, with_confidence=options.confidence)
-    return write(model, block, replace(words, upos=upos), prediction, options)
+    return write(model, block, words, prediction, options)
 
 
 def write(model: Model, block: Block, words: Words, prediction: Prediction, options: Options) -> Block:

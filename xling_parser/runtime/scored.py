@@ -8,14 +8,14 @@ import numpy as np
 from xling_parser.runtime.decoding import Prediction, constrained_arcs, deprel_column, head_probabilities
 from xling_parser.runtime.model import Model
 from xling_parser.runtime.options import Options
-from xling_parser.runtime.pipeline import check, constraints_of, finish, read, write
-from xling_parser.runtime.scoring import ScoredBatch, score_batches, softmax
+from xling_parser.runtime.pipeline import Reading, check, constraints_of, finish, read, write
+from xling_parser.runtime.scoring import ScoredBatch, softmax
 from xling_parser.runtime.tagging import Tags, tags_from_scores
 from xling_parser.runtime.words import Words
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import NO_TAG, UPOS, Field
+from xling_parser.treebank.tags import UPOS, Field
 from xling_parser.treebank.tokens import blocks_of_words
 from xling_parser.trees.best import best_trees
 
@@ -47,15 +47,6 @@ class RankedTree(NamedTuple):
     score: float
 
 
-class _Scoring(NamedTuple):
-    """The scores for one choice of given tags and features."""
-
-    given: object
-    words: Words
-    tags: Tags
-    scored: ScoredBatch
-
-
 class ScoredSentence:
     """The backbone runs once. The network above it runs again only when the tags or features change."""
 
@@ -64,18 +55,18 @@ class ScoredSentence:
             raise UsageError("kept scores and the best trees need a graph model, not a stack-pointer one")
         self._model, self._block, self._options = model, block, options
         self._vectors = model.vectors(block)
-        self._latest: _Scoring | None = None
+        # The tags and features that were given last, and their reading.
+        self._latest: tuple[object, Reading] | None = None
 
     def decode(self, partial: Sentence) -> Sentence:
         """The same words with every blank cell predicted. What `partial` has filled in stays."""
         block, options = self._block_of(partial), replace(self._options, keep_heads=True)
-        scoring = self._score(block, options)
-        return finish(self._model, block, scoring.words, options, [scoring.scored]).sentence(0)
+        return finish(self._model, block, self._read(block, options), options).sentence(0)
 
     def alternatives(self, partial: Sentence) -> list[Alternatives]:
         """For each word, given what `partial` has filled in."""
         block, options = self._block_of(partial), replace(self._options, keep_heads=True)
-        _, words, tags, scored = self._score(block, options)
+        words, tags, scored = self._scores(block, options)
         arcs = constrained_arcs(scored, constraints_of(self._model, block, tags.upos, options))
         # Shape: (dependent, head)
         [of_heads] = head_probabilities(self._model, words, scored.batch, arcs)
@@ -105,7 +96,7 @@ class ScoredSentence:
     def best_trees(self, count: int) -> list[RankedTree]:
         """By their arcs' scores alone, the best first, each with its best labels."""
         block, options = self._block, self._options
-        _, words, tags, scored = self._score(block, options)
+        words, tags, scored = self._scores(block, options)
         [arcs] = constrained_arcs(scored, constraints_of(self._model, block, tags.upos, options))
         ranked = []
         for heads, total in best_trees(arcs, count, projective=options.projective):
@@ -121,12 +112,15 @@ class ScoredSentence:
             raise UsageError("the sentence has other words than were scored; score it again")
         return block
 
-    def _score(self, block: Block, options: Options) -> _Scoring:
+    def _read(self, block: Block, options: Options) -> Reading:
         check(self._model, block, options)
         given, latest = (block.upos.tolist(), block.column(Field.FEATS).to_list()), self._latest
-        if latest is None or latest.given != given:
-            words, _, tags = read(self._model, block, self._vectors, replace(options, keep_heads=False))
-            [scored] = score_batches(self._model, words, words.sentences)
-            tags = tags or tags_from_scores(words, [scored] if NO_TAG in words.upos else [])
-            latest = self._latest = _Scoring(given, words, tags, scored)
-        return latest
+        if latest is None or latest[0] != given:
+            reading = read(self._model, block, self._vectors, replace(options, keep_heads=False))
+            latest = self._latest = given, reading.with_scores(self._model)
+        return latest[1]
+
+    def _scores(self, block: Block, options: Options) -> tuple[Words, Tags, ScoredBatch]:
+        words, _, tags, scored = self._read(block, options)
+        assert scored
+        return words, tags or tags_from_scores(words, []), scored[0]

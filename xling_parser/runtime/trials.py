@@ -13,8 +13,6 @@ from xling_parser.runtime.decoding import Confidence, Prediction, decode_graph
 from xling_parser.runtime.description import Calibration
 from xling_parser.runtime.model import Model
 from xling_parser.runtime.options import DEFAULT_OPTIONS, Options
-from xling_parser.runtime.scoring import score_batches
-from xling_parser.runtime.tagging import tags_from_scores
 from xling_parser.treebank.block import NO_HEAD, Block
 from xling_parser.treebank.tags import NO_TAG, Field
 
@@ -47,9 +45,9 @@ class Trial:
         blank = blank_column(gold.word_count)
         given = gold if with_tags else gold.with_columns({Field.UPOS: blank, Field.FEATS: blank})
         self.model, self.gold = model, gold
-        self.words, self.passages, _ = pipeline.read(model, given, vectors, options)
-        self._scored = list(score_batches(model, self.words, self.words.sentences))
-        self.upos = tags_from_scores(self.words, self._scored if NO_TAG in self.words.upos else []).upos
+        reading = pipeline.read(model, given, vectors, options).with_scores(model)
+        self.words, self.passages, self.upos = reading.words, reading.passages, reading.upos
+        self._scored = reading.scored or []
         self._constraints = pipeline.constraints_of(model, given, self.upos, options)
         self.prediction = decode_graph(model, self.words, self._scored, self._constraints)
 

@@ -1,10 +1,8 @@
 """A trained model made ready to learn a new language: with that language's n-grams and labels."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from msgspec import structs
 
 from xling_parser.lexicon.ngrams import NgramIndex
@@ -26,15 +24,14 @@ class Grown(NamedTuple):
     ngrams: NgramIndex
 
 
-def grow(base: StoredModel, ngram_keys: np.ndarray, labels: Iterable[str]) -> Grown:
-    """A network that parses as `base` does, and has room for the n-grams and labels that `base` lacks."""
+def grow(base: StoredModel, ngram_keys: np.ndarray, deprels: list[str]) -> Grown:
+    """A network that parses as `base` does, and has these labels, and room for these n-grams too."""
     old, architecture = load_network(base), base.description.architecture
     assert architecture is not None
     old_keys = base.weights.get(NGRAM_KEYS, np.zeros(0, np.int64))
     keys = np.concatenate([old_keys, np.setdiff1d(ngram_keys, old_keys)])
-    deprels = list(dict.fromkeys([*base.description.deprels, *labels]))
-    if len(deprels) > len(base.description.deprels) and not isinstance(old.decoder, DirectedScorer):
-        raise UsageError(f"this model's decoder cannot take new labels, such as {deprels[-1]!r}")
+    if deprels != base.description.deprels and not isinstance(old.decoder, DirectedScorer):
+        raise UsageError("this model's decoder cannot take other labels than it was trained on")
     spelling = structs.replace(architecture.spelling or SpellingSettings(0, _SPELLING_DIM), count=len(keys))
     description = structs.replace(
         base.description,
@@ -44,9 +41,15 @@ def grow(base: StoredModel, ngram_keys: np.ndarray, labels: Iterable[str]) -> Gr
         architecture=structs.replace(architecture, spelling=spelling),
     )
     network = build_network(description)
-    with torch.no_grad():
-        grown = network.state_dict()
-        for name, weight in old.state_dict().items():
-            # Tables and labels grow by rows, at the end.
+    shared = [label for label in deprels if label in base.description.deprels]
+    new_rows, old_rows = (
+        [labels.index(label) for label in shared] for labels in (deprels, base.description.deprels)
+    )
+    grown = network.state_dict()
+    for name, weight in old.state_dict().items():
+        if name.startswith("decoder.label_output"):
+            grown[name][new_rows] = weight[old_rows]
+        else:
+            # The table of n-grams grows at its end.
             grown[name][: len(weight)] = weight
     return Grown(description, network, NgramIndex(keys))

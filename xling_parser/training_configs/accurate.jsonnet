@@ -9,6 +9,7 @@ conditioned.accurate(relinearize=0.15, epochs=8, temperatures=[1.25, 1.2], fallb
     updates_from: 'accurate',
     lexicon+: { pool_after: 5 },
     reads_cues: true,
+    rereads_tags: false,
     bfloat16: true,
     inputs+: {
       feature_dropout: 0.2,

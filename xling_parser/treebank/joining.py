@@ -41,3 +41,8 @@ def split_like(joined: Block, blocks: Sequence[Block]) -> list[Block]:
 def first_words(block: Block, count: int) -> Block:
     """The sentences up to the one that reaches `count` words."""
     return block.part(0, min(len(block), int(np.searchsorted(block.offsets, count))))
+
+
+def take_sentences(block: Block, indices: Sequence[int]) -> Block:
+    """The sentences at one or more `indices`, in that order."""
+    return join_blocks([block.part(index, index + 1) for index in indices])

@@ -1,0 +1,1 @@
+"""Teaching a trained model a new language, from whatever its user has."""

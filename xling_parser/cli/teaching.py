@@ -22,7 +22,7 @@ def add_teaching_arguments(parser: argparse.ArgumentParser) -> None:
 
 def files_of(paths: Sequence[str]) -> list[str]:
     """Files, and the files in folders."""
-    return [document.path for document in find_documents(paths)]
+    return [document.path for document in find_documents(paths)] if paths else []
 
 
 @contextmanager

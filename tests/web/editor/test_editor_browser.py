@@ -269,7 +269,7 @@ def status_of(url, headers):
 
 
 def test_the_word_list_and_who_may_use_the_editor(start, visit, treebank):
-    server = start(f"{DOGS} The cat sees the dog.")
+    server = start(f"{DOGS} Now the cat sees the dog.")
     page = visit(server)
     page.get_by_role("link", name="Word list").click()
     expect(page.locator("#word-rows th").first).to_have_text("the")

@@ -15,6 +15,7 @@ export function drawTree(sentence, moved) {
       token.size > 1 && element("button", { class: "range", "data-word": token.words[0].id,
         "data-opens": "multiword", tabindex: -1, title: "A multiword token" }, isolated(token.form)),
       token.words.map((word) => column(word, moved.get(word.id), hasXpos)))));
+  tree.style.setProperty("--words", sentence.words.length);
   tree.replaceChildren(row);
 
   const origin = tree.getBoundingClientRect().left;
@@ -34,7 +35,7 @@ export function drawTree(sentence, moved) {
     const to = centres[word.id];
     // Longer arcs leave from nearer the middle of their head, so that none cross there.
     const from = word.head ? centres[word.head] + Math.sign(to - centres[word.head]) *
-      Math.max(5, 15 - 2.5 * levels.get(word.id)) : to;
+      (4 + 16 / (1 + levels.get(word.id) / 2)) : to;
     const old = moved.get(word.id);
     const state = [
       word.locked.includes("head") && "locked", word.doubtfulArc && "doubtful", breached.has(word.id) && "breach",

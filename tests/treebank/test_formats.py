@@ -147,6 +147,8 @@ def test_the_awkward_files_are_read(inputs, name, lengths):
             ["Mr.|Li|left|New York|today|.|”", "Why|?|!", "No"],
         ),
         ("Go\n!\nhe\nsaid\n\n\nNo\n", ["Go|!|he|said", "No"]),
+        ("Sinh viên\nđã\ntrở về\nnhà\n.\n", ["Sinh viên|đã|trở về|nhà|."]),
+        (",, PUNCT\n# X\nja INTJ\nen CCONJ\nnee INTJ", [",,|#|ja|en|nee"]),
         ("我\n喜欢\n猫\n。\n", ["我|喜欢|猫|。"]),
     ],
 )

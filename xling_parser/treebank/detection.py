@@ -94,7 +94,9 @@ def _is_vertical(lines: Sequence[str]) -> bool:
     if 2 * len(tags) > len(rows) and (len(rows) > 2 or any(map(universal_tag, tags))):
         return True
     words = [line for line in lines if len(line.split()) == 1]
-    if len(words) < max(3, _MOST * len(lines)):
+    # Vietnamese has many words with spaces. Punctuation on lines of its own then tells.
+    has_bare_marks = sum(word in tagged.FINAL_MARKS + "," for word in words) > len(lines) / 50
+    if len(words) < max(3, (0.5 if has_bare_marks else _MOST) * len(lines)):
         return False
     # In one-word sentences, and in scripts without spaces, punctuation clings to the words.
     sentences = [word for word in words if word[-1] in tagged.FINAL_MARKS and any(map(str.isalpha, word))]

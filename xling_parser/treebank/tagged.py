@@ -34,7 +34,7 @@ class _Layout(NamedTuple):
 
     has_tags: bool
     has_breaks: bool
-    blank_rows: set[str]
+    separators: set[str]  # the comma or semicolon of a CSV file
 
     @classmethod
     def of(cls, texts: list[str]) -> "_Layout":
@@ -43,7 +43,7 @@ class _Layout(NamedTuple):
         # A spreadsheet leaves its separator in an empty row.
         separators = {mark for mark in ",;" if has_tags and 2 * sum(mark in row for row in rows) > len(rows)}
         inner_texts = "\n".join(texts).strip().split("\n")
-        return cls(has_tags, not {"", "</s>", *separators}.isdisjoint(inner_texts), {"", *separators})
+        return cls(has_tags, not {"", "</s>", *separators}.isdisjoint(inner_texts), separators)
 
 
 def blocks_of_vertical(chunks: Iterable[bytes], name: str, first_id: int = 1) -> Iterator[Block]:
@@ -60,12 +60,12 @@ def _vertical_sentences(lines: Iterator[tuple[int, str]], name: str) -> Iterator
     layout = _Layout.of([text for _, text in opening if not is_comment(text)])
     held: list[_Word] = []
     for line, text in chain(opening, lines):
-        if text in layout.blank_rows or STRUCTURE.fullmatch(text):
+        if not text or text in layout.separators or STRUCTURE.fullmatch(text):
             if held and text != "<g/>":
                 yield _sentence(held, name)
                 held = []
         elif not (is_comment(text) or HEADER.fullmatch(text)):
-            word = _vertical_word(text, layout.has_tags, name, line)
+            word = _vertical_word(text, layout, name, line)
             if not layout.has_breaks and _is_complete(held) and word.form.strip(FINAL_MARKS + _CLOSERS):
                 yield _sentence(held, name)
                 held = []
@@ -97,7 +97,7 @@ def blocks_of_tagged_lines(chunks: Iterable[bytes], name: str, first_id: int = 1
 
 
 def is_comment(text: str) -> bool:
-    return text.startswith("# ") and text[2:].strip() not in ("SYM", "PUNCT")
+    return text.startswith("# ") and text[2:].strip() not in UPOS_IDS
 
 
 def split_row(text: str) -> tuple[str, str]:
@@ -126,8 +126,12 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
 
 
-def _vertical_word(text: str, has_tags: bool, name: str, line: int) -> _Word:
+def _vertical_word(text: str, layout: _Layout, name: str, line: int) -> _Word:
+    has_tags = layout.has_tags
     form, tag = split_row(text) if has_tags or "\t" in text else (_unquoted(text), BLANK)
+    if tag != BLANK and not layout.separators and text.endswith(f" {tag}") and "\t" not in text:
+        # Only spaces separate here, so a comma before the tag belongs to the word.
+        form = text.removesuffix(tag).strip()
     if "\t" in tag:
         cause = "expected a word and at most a tag; name further columns in a first line `# global.columns =`"
         raise InputError(name, line, cause)

@@ -60,8 +60,8 @@ def annotate(start: Parser, golds: list[Sentence], lessons: Collection[int], tre
     treebank.write_text("".join(bare(gold).conllu for gold in golds), "utf-8")
     with closing(Store(treebank)) as store:
         supply = Supply(start)
-        lesson = Lesson("accurate", treebank, text_sample(supply, store), model_folder(treebank))
-        session = Session(store, supply, Guesser(in_context(start, list(lesson.text))))
+        lesson = Lesson("accurate", treebank, model_folder(treebank))
+        session = Session(store, supply, Guesser(in_context(start, text_sample(supply, store))))
         counts = []
         for number, gold in enumerate(golds, 1):
             entry, count = session.worklist.next(), 0

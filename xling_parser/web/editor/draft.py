@@ -20,7 +20,7 @@ CORRECTIONS = "xling_corrections"
 # Fingerprints of the corpus's sentences that this one was cut or joined from, so that none is offered again.
 SOURCES = "xling_source"
 NO_SPACE = "SpaceAfter=No"
-TEXT_FIELDS = tuple(field for field in LOCKABLE if field != Field.HEAD)
+TEXT_FIELDS: tuple[Field, ...] = tuple(field for field in LOCKABLE if field != Field.HEAD)
 _CONFIDENCE = ("HeadProb=", "DeprelProb=")
 
 

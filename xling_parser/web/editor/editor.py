@@ -55,10 +55,12 @@ def open_editor(
         guesser = Guesser(saved or in_context(start, sample))
 
         def use_lesson(learnt: Learnt) -> None:
-            guesser.use(load(folder) if any(learnt) else in_context(start, sample))
+            parser = load(folder) if any(learnt) else start
+            # Only sentences teach a parser the word order.
+            guesser.use(parser if learnt.sentences else in_context(parser, sample))
             session.worklist.look_ahead()
 
-        teacher = stack.enter_context(closing(Teacher(Lesson(model, store.path, sample, folder), use_lesson)))
+        teacher = stack.enter_context(closing(Teacher(Lesson(model, store.path, folder), use_lesson)))
         session = Session(store, supply, guesser, teacher.notify)
         stack.callback(session.worklist.close)
         # Compiled code loads on first use, which should not be the annotator's first correction.

@@ -113,7 +113,7 @@ class Store:
             # Sentences that are as they were keep their keys, so that work on them goes on.
             known = {self._bytes(entry).strip(): entry.key for entry in self.entries}
             self.entries = [
-                Entry(sentence, stored, known.pop(stored.strip(), None) or next(_keys))
+                Entry(sentence, stored, known.pop(stored.strip(), 0) or next(_keys))
                 for sentence, stored in _cut(content, str(self.path))
             ]
         self._content, self._stamp = content, stamp

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -16,7 +16,6 @@ from xling_parser.parser import Parser, load
 from xling_parser.treebank.confirmation import confirmed
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.files import StrPath
-from xling_parser.treebank.sentence import Sentence
 from xling_parser.web.editor.draft import is_parser_output
 
 logger = logging.getLogger(__name__)
@@ -28,7 +27,6 @@ class Lesson(NamedTuple):
 
     model: StrPath
     treebank: Path
-    text: Sequence[Sentence]
     folder: Path
 
 
@@ -50,11 +48,12 @@ def model_folder(treebank: Path) -> Path:
 
 def teach(start: Parser, lesson: Lesson) -> Learnt:
     """Adapt the starting parser to all that is confirmed, if anything is, and save it."""
+    # It is given no raw text, from which `adapt` would learn its own guesses.
     sentences = (sentence for block in read_conllu(lesson.treebank) for sentence in block)
     known = confirmed(sentence for sentence in sentences if not is_parser_output(sentence))
     if known.sentences or known.words:
         treebanks = [known.sentences] if known.sentences else []
-        adapted = start.adapt(*treebanks, words=known.words or None, text=lesson.text or None, measure=False)
+        adapted = start.adapt(*treebanks, words=known.words or None, measure=False)
         adapted.save(lesson.folder)
     return Learnt(len(known.sentences), len(known.words))
 

@@ -37,6 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--threads", type=int, default=available_threads(), metavar="N", help="default: every core"
     )
     runs.add_argument("--device", default="cpu", metavar="D", help="cpu (the default), cuda or cuda:N")
+    runs.add_argument(
+        "--include-package",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="a module that registers your own components; may be repeated",
+    )
     runs.set_defaults(type=[])
     reports.add_argument(
         "--type", action="append", default=[], help="a further type to break down, such as DET-NOUN-det"
@@ -63,7 +70,8 @@ def _runner(arguments: argparse.Namespace) -> Runner:
 
 def _run(arguments: argparse.Namespace) -> None:
     runner = _runner(arguments)
-    runner.run(runner.study.select(arguments.cells), Compute(arguments.threads, arguments.device))
+    compute = Compute(arguments.threads, arguments.device)
+    runner.run(runner.study.select(arguments.cells), compute, arguments.include_package)
     if not arguments.cells:
         _report(arguments)
 

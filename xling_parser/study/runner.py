@@ -59,8 +59,12 @@ class Runner:
             return "trained" if self._has_model(cell, record) else "interrupted"
         return "changed" if record or load_result(self.results, cell) else "to do"
 
-    def run(self, cells: Sequence[Cell], compute: Compute) -> None:
-        """A cell without training data is skipped, unless that leaves nothing."""
+    def run(self, cells: Sequence[Cell], compute: Compute, packages: Sequence[str] = ()) -> None:
+        """
+        `packages` register the user's own components.
+
+        A cell without training data is skipped, unless that leaves nothing.
+        """
         from filelock import Timeout
 
         absent: list[InputError] = []
@@ -70,6 +74,7 @@ class Runner:
                 # The wait outlasts another process's look at the state.
                 with self._lock(cell, seconds=1):
                     if not self._is_done(cell):
+                        training.start_allennlp(compute, packages)
                         self._run_cell(cell, compute, heading)
                 logger.info("%s: done", heading)
             except Timeout:
@@ -82,7 +87,6 @@ class Runner:
 
     def _run_cell(self, cell: Cell, compute: Compute, heading: str) -> None:
         record, folder = self._record(cell), self.work / cell.name
-        training.start_allennlp(compute)
         if not record or not self._is_current(cell, record):
             if record or load_result(self.results, cell):
                 logger.warning("%s: its config or data has changed, so it starts again", heading)

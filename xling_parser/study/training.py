@@ -4,9 +4,8 @@ import io
 import logging
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +17,13 @@ from xling_parser.treebank.errors import InputError
 ARCHIVE = "model.tar.gz"
 
 
-def start_allennlp(compute: Compute) -> None:
-    """Register this project's components, and those of the user's `.allennlp_plugins`."""
-    import_module("xling_parser.plugin")
+def start_allennlp(compute: Compute, packages: Sequence[str]) -> None:
+    """Register this project's components, and the user's of `.allennlp_plugins` and `packages`."""
     import torch
-    from allennlp.common.plugins import import_plugins
 
-    import_plugins()
+    from xling_parser.plugin.export import import_packages
+
+    import_packages(packages)
     torch.set_num_threads(compute.threads)
 
 

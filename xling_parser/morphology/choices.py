@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from xling_parser.compiling import compiled
-from xling_parser.morphology.keys import MISSING, starts_of
+from xling_parser.morphology.keys import MISSING, inner_loop, starts_of
 from xling_parser.treebank.columns import Column
 
 
@@ -119,7 +119,7 @@ def softmax(scores: np.ndarray, count: int) -> None:
         scores[place] /= total
 
 
-@compiled(nogil=True, fastmath=True)
+@inner_loop
 def loss_gradient(
     layout: Layout, group: int, gold: int, part_scores: np.ndarray, scratch: np.ndarray, gradient: np.ndarray
 ) -> float:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from xling_parser.compiling import compiled
-from xling_parser.morphology.keys import MISSING, KeyTable, find, key_of
+from xling_parser.morphology.keys import MISSING, KeyTable, find, inner_loop, key_of
 from xling_parser.morphology.spelling import Strings, lower_case, text_of
 from xling_parser.treebank.tags import UPOS
 
@@ -86,7 +86,7 @@ def _mark_of(form: str, lemma: str) -> str:
     return ""
 
 
-@compiled(nogil=True)
+@inner_loop
 def _side(letters: np.ndarray, start: int, stop: int, role: int, own: int, pieces: Pieces) -> int:
     place = find(pieces.table, key_of(letters, start, stop))
     known = _UNKNOWN

@@ -9,12 +9,15 @@ import numpy as np
 
 from xling_parser.compiling import compiled
 from xling_parser.morphology.choices import softmax
-from xling_parser.morphology.keys import MISSING, KeyTable, find, key_of, mix, starts_of
+from xling_parser.morphology.keys import MISSING, KeyTable, find, inner_loop, key_of, mix, starts_of
 from xling_parser.morphology.spelling import Spellings, Strings
+from xling_parser.treebank.tags import NO_TAG
 
 _LONGEST_ENDING = 14
 _ANCHOR_LETTERS = 2
 _MOST_CANDIDATES = 128
+_COMMON_USES = 10
+_ALL_TAGS = -1
 _FEATURE_COUNT = 20
 _FEATS_FEATURES = 3
 _EPOCHS = 5
@@ -55,11 +58,24 @@ def edit_between(form: str, lemma: str) -> tuple[Edit, int]:
 NO_EDIT = Edit("", "", "", "")
 
 
+class EditUses(NamedTuple):
+    counts: np.ndarray  # (edit,) distinct words
+    tags: np.ndarray  # (edit,) a bit for each tag that it is tried with
+
+    @classmethod
+    def of(cls, edits: np.ndarray, upos: np.ndarray) -> "EditUses":
+        counts = np.bincount(edits, minlength=1)
+        tags = np.zeros_like(counts)
+        np.bitwise_or.at(tags, edits, np.where(upos == NO_TAG, _ALL_TAGS, 1 << upos))
+        tags[0] = tags[counts >= _COMMON_USES] = _ALL_TAGS
+        return cls(counts, tags)
+
+
 class Editor(NamedTuple):
     """Edits, the first of which is `NO_EDIT`, and what is known of the language's words."""
 
     pieces: Strings  # four for each edit
-    counts: np.ndarray  # (edit,) the number of distinct words with each
+    uses: EditUses
     endings: KeyTable  # of `old_end`
     ending_starts: np.ndarray  # (ending + 1,) places in `by_ending`
     by_ending: np.ndarray
@@ -67,14 +83,14 @@ class Editor(NamedTuple):
     fact_counts: np.ndarray
 
     @classmethod
-    def of(cls, edits: Sequence[Edit], counts: np.ndarray, facts: np.ndarray) -> "Editor":
+    def of(cls, edits: Sequence[Edit], uses: EditUses, facts: np.ndarray) -> "Editor":
         pieces = Strings.of([piece for edit in edits for piece in edit])
         ending_keys = pieces.keys()[2::4]
         endings, sizes = np.unique(ending_keys, return_counts=True)
         facts, fact_counts = np.unique(facts, return_counts=True)
         by_ending = np.argsort(ending_keys, kind="stable")
         return cls(
-            pieces, counts, KeyTable.of(endings), starts_of(sizes), by_ending, KeyTable.of(facts), fact_counts
+            pieces, uses, KeyTable.of(endings), starts_of(sizes), by_ending, KeyTable.of(facts), fact_counts
         )
 
 
@@ -113,7 +129,7 @@ def _count(editor: Editor, key: int, fact: int) -> int:
     return 0 if place == MISSING else editor.fact_counts[place]
 
 
-@compiled(nogil=True)
+@inner_loop
 def _candidates(
     editor: Editor, words: Queries, word: int, gold: tuple[int, int], edits: np.ndarray, features: np.ndarray
 ) -> int:
@@ -127,7 +143,6 @@ def _candidates(
     start, stop = words.spellings.lower.starts[form], words.spellings.lower.starts[form + 1] - 1
     tag_and_capitals = mix(tag, 32 * words.spellings.capitals[form])
     beginning = key_of(letters, start, min(start + 2, stop))
-    endings = np.zeros(6, np.uint64)
     count = 0
     for cut in range(min(_LONGEST_ENDING, stop - start) + 1):
         stem_stop = stop - cut
@@ -142,8 +157,12 @@ def _candidates(
         last4 = key_of(letters, max(start, stem_stop - 4), stem_stop)
         for place in range(editor.ending_starts[ending], editor.ending_starts[ending + 1]):
             edit = editor.by_ending[place]
+            # A rare edit is tried only with its own tags, which saves most of the work. Not so in training,
+            # where it would always have the tag when it is right, and be overrated.
+            if gold[0] == MISSING and not editor.uses.tags[edit] >> tag & 1:
+                continue
             own = int((edit, cut) == gold)
-            uses = editor.counts[edit] - (edit == gold[0])
+            uses = editor.uses.counts[edit] - (edit == gold[0])
             old, old_size = _piece(editor, edit, 0)
             fits = start + old_size <= stem_stop and (edit == 0 or uses > 0)
             at = 0
@@ -159,7 +178,8 @@ def _candidates(
             if size == 0:
                 continue
 
-            lemma = np.uint64(0)
+            # The lemma's key, and on the way to it those of its last 2, 3, 4 and 6 letters.
+            lemma = end2 = end3 = end4 = end6 = np.uint64(0)
             for at in range(size):
                 if at < back_size:
                     letter = pieces[back + back_size - 1 - at]
@@ -168,10 +188,8 @@ def _candidates(
                 else:
                     letter = pieces[front + size - 1 - at]
                 lemma = mix(lemma, letter)
-                if at < len(endings):
-                    endings[at] = lemma
-            for at in range(size, len(endings)):
-                endings[at] = lemma
+                end2, end3 = lemma if at < 2 else end2, lemma if at < 3 else end3
+                end4, end6 = lemma if at < 4 else end4, lemma if at < 6 else end6
             as_lemma = min(_count(editor, lemma, IS_LEMMA) - own, 2)
             with_tag = as_lemma > 0 and _count(editor, lemma, IS_LEMMA_WITH_TAG + tag) > own
             as_form = edit != 0 and _count(editor, lemma, IS_FORM) > 0
@@ -194,16 +212,16 @@ def _candidates(
                 mix(with_ending, last1),
                 mix(with_ending, last2),
                 mix(with_ending, last3),
-                mix(endings[1], tag),
-                mix(endings[2], tag),
-                mix(endings[3], tag),
-                endings[5],
+                mix(end2, tag),
+                mix(end3, tag),
+                mix(end4, tag),
+                end6,
                 mix(familiarity, 16 * min(size, 6)),
                 mix(mix(familiarity, 16 * (edit == 0)), tag),
                 mix(frequency, 8 * (cut + old_size)),
             )
             for feature in range(_FEATURE_COUNT):
-                features[count, feature] = mix(mix(keys[feature], 0), feature) >> np.uint64(32)
+                features[count, feature] = mix(keys[feature], feature << 40) >> np.uint64(32)
             edits[count, 0], edits[count, 1] = edit, cut
             count += 1
     return count

@@ -8,6 +8,9 @@ from xling_parser.compiling import compiled
 
 MISSING = -1
 
+# For loops that allocate nothing. Counting references to a record's arrays would take most of their time.
+inner_loop = compiled(nogil=True, fastmath=True, _nrt=False)
+
 
 @compiled(nogil=True, inline="always")
 def mix(key: int, value: int) -> np.uint64:
@@ -36,7 +39,7 @@ def key_of(letters: np.ndarray, start: int, stop: int) -> np.uint64:
 class KeyTable(NamedTuple):
     """Sorted distinct keys. Those with the same leading bits form a bucket, which holds about one."""
 
-    keys: np.ndarray
+    keys: np.ndarray  # and then twice the largest number, which ends every search
     bucket_starts: np.ndarray
     shift: np.uint64
 
@@ -45,18 +48,20 @@ class KeyTable(NamedTuple):
         bits = len(keys).bit_length() + 1
         shift = np.uint64(8 * keys.itemsize - bits)
         sizes = np.bincount((keys.astype(np.uint64) >> shift).astype(np.int64), minlength=2**bits)
-        return cls(keys, starts_of(sizes).astype(np.int32), shift)
+        ends = np.full(2, np.iinfo(keys.dtype).max, keys.dtype)
+        return cls(np.append(keys, ends), starts_of(sizes).astype(np.int32), shift)
 
 
 @compiled(nogil=True, inline="always")
 def find(table: KeyTable, key: int) -> int:
     """The place of `key` among the table's keys, or `MISSING`."""
     bucket = np.int64(np.uint64(key) >> table.shift)
-    found = MISSING
-    for place in range(table.bucket_starts[bucket], table.bucket_starts[bucket + 1]):
-        if table.keys[place] == key:
-            found = place
-    return found
+    place = table.bucket_starts[bucket]
+    # Nearly always no step is needed, so the processor foresees this branch.
+    while table.keys[place + 1] < key:
+        place += 1
+    place += table.keys[place] < key
+    return place if table.keys[place] == key and place + 2 < len(table.keys) else MISSING
 
 
 @compiled(nogil=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from xling_parser.morphology import edits
 from xling_parser.morphology.compounds import Compounds, Pieces
-from xling_parser.morphology.edits import NO_EDIT, Edit, Editor, Queries, edit_between
+from xling_parser.morphology.edits import NO_EDIT, Edit, Editor, EditUses, Queries, edit_between
 from xling_parser.morphology.examples import Examples
 from xling_parser.morphology.keys import MISSING, KeyTable, find_all, mix_all
 from xling_parser.morphology.spelling import Spellings, Strings, lower_case, text_of
@@ -75,7 +75,7 @@ class _Lookup(NamedTuple):
 class Lemmatizer(msgspec.Struct, frozen=True, tag=True, dict=True):
     dictionary: Dictionary
     edits: list[Edit]
-    edit_counts: np.ndarray
+    edit_uses: EditUses
     edit_weights: np.ndarray
     casings: np.ndarray  # (tag, kind of capitals in the form)
     compounds: Compounds | None
@@ -119,7 +119,7 @@ class Lemmatizer(msgspec.Struct, frozen=True, tag=True, dict=True):
     @cached_property
     def _editor(self) -> Editor:
         lemmas = _unmarked(self._lemmas, self.compounds)
-        return Editor.of(self.edits, self.edit_counts, _facts(self._queries, lemmas))
+        return Editor.of(self.edits, self.edit_uses, _facts(self._queries, lemmas))
 
     @cached_property
     def _pieces(self) -> Pieces:
@@ -156,14 +156,14 @@ class Lemmatizer(msgspec.Struct, frozen=True, tag=True, dict=True):
         counts = Counter(edit for edit, _ in gold)
         inventory = list(dict.fromkeys([NO_EDIT, *(edit for edit, _ in counts.most_common())]))
         places = {edit: place for place, edit in enumerate(inventory)}
-        edit_counts = np.array([counts[edit] for edit in inventory], np.int64)
-        editor = Editor.of(inventory, edit_counts, _facts(queries, lemmas))
         words = _some(queries, np.array(list(examples_of.values()), np.int64))
-        numbered = np.array([(places[edit], cut) for edit, cut in gold], np.int64).reshape(-1, 2)
+        numbered = np.array([(places[edit], cut) for edit, cut in gold], np.int64)
+        uses = EditUses.of(numbered[:, 0], words.upos)
+        editor = Editor.of(inventory, uses, _facts(queries, lemmas))
         weights = edits.fit_edit_weights(editor, words, numbered, seed)
         casings = _casings(entries, queries.spellings.capitals)
         is_guessed = _lemmatised_tags(examples) | (base.is_guessed if base else False)
-        return cls(dictionary, inventory, edit_counts, weights, casings, compounds, is_guessed)
+        return cls(dictionary, inventory, uses, weights, casings, compounds, is_guessed)
 
 
 def _lemmatised_tags(examples: Examples) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from xling_parser.compiling import compiled
 from xling_parser.morphology.choices import Layout, Scores, loss_gradient, sum_of_parts
-from xling_parser.morphology.keys import KeyTable, find, find_all, starts_of
+from xling_parser.morphology.keys import KeyTable, find, find_all, inner_loop, starts_of
 from xling_parser.morphology.words import NO_FEATURE
 
 # Each round's epochs, and the importance that a weight needs to outlast the round.
@@ -48,12 +48,15 @@ class Weights(msgspec.Struct, frozen=True, dict=True):
 
     def add_scores(self, layout: Layout, features: np.ndarray, words: np.ndarray, scores: Scores) -> None:
         """`features` has a row for each of `words`."""
-        _add_scores(layout, self._table, self._rows, features, words, scores)
+        _add_scores(
+            layout, self._table, self._rows, features, words, scores, np.empty(layout.part_count, np.float32)
+        )
 
     def entries(self, new_parts: np.ndarray) -> "Entries":
         """The weights, for an inventory in which part `i` is numbered `new_parts[i]`."""
         return Entries(
-            _codes(np.repeat(self._table.keys, self.sizes), new_parts[self.parts]), self._rows.weights
+            _codes(np.repeat(self._table.keys[: len(self.sizes)], self.sizes), new_parts[self.parts]),
+            self._rows.weights,
         )
 
 
@@ -124,11 +127,16 @@ def _add_row(rows: Rows, row: int, part_scores: np.ndarray) -> None:
         part_scores[rows.parts[at]] += rows.weights[at]
 
 
-@compiled(nogil=True)
+@inner_loop
 def _add_scores(
-    layout: Layout, table: KeyTable, rows: Rows, features: np.ndarray, words: np.ndarray, scores: Scores
+    layout: Layout,
+    table: KeyTable,
+    rows: Rows,
+    features: np.ndarray,
+    words: np.ndarray,
+    scores: Scores,
+    part_scores: np.ndarray,
 ) -> None:
-    part_scores = np.empty(layout.part_count, np.float32)
     for index, word in enumerate(words):
         part_scores[:] = 0
         for template in range(features.shape[1]):

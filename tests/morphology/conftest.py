@@ -1,5 +1,6 @@
 """An invented language whose right cells are known by construction."""
 
+import io
 import random
 
 import numpy as np
@@ -64,3 +65,17 @@ def accuracy():
         return np.mean(np.array(guesses) == np.array(block.column(field).to_list()))
 
     return measure
+
+
+@pytest.fixture(scope="session")
+def validator_errors():
+    """The names of the official validator's errors in a block, up to level 3."""
+    from udtools import Validator
+    from udtools.incident import Error
+
+    def validate(block):
+        validator = Validator(lang="ud", level=3, output=None)
+        state = validator.validate_file_handle(io.StringIO(block.text.tobytes().decode()))
+        return {incident.testid for incident in state.error_tracker if isinstance(incident, Error)}
+
+    return validate

@@ -1,21 +1,9 @@
-import io
-
 import pytest
 
 from xling_parser.morphology.cells import tidy_feats
 from xling_parser.morphology.examples import FIELDS
 from xling_parser.morphology.model import Morphology
 from xling_parser.treebank.tags import Field
-
-
-def validator_errors(block):
-    from udtools import Validator
-    from udtools.incident import Error
-
-    state = Validator(lang="ud", level=3, output=None).validate_file_handle(
-        io.StringIO(block.text.tobytes().decode())
-    )
-    return {incident.testid for incident in state.error_tracker if isinstance(incident, Error)}
 
 
 @pytest.mark.parametrize(
@@ -32,7 +20,7 @@ def test_features_are_put_in_ud_s_order(typed, tidy):
     assert tidy_feats(typed) == tidy
 
 
-def test_predicted_cells_pass_the_official_validator(invented):
+def test_predicted_cells_pass_the_official_validator(invented, validator_errors):
     def as_learnt(number, cells):
         cells[Field.FEATS] = "|".join(reversed(cells[Field.FEATS].split("|")))
         if cells[Field.UPOS] == "DET":

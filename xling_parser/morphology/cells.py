@@ -51,6 +51,16 @@ def with_suitable_external_tags(feats: Column, words: Words, seen: list[tuple[st
     return combine(mend, [feats, words.relations], _has_external_tag(feats))
 
 
+def with_outer_subjects(labels: Column, words: Words, seen: list[str]) -> Column:
+    """Of two subjects, the first is the outer one, in a scheme that has such labels."""
+
+    def mark(label: str, relation: str) -> str:
+        return f"{relation}:outer" if f"{relation}:outer" in seen else label
+
+    is_subject = words.relations.to_numbers(lambda relation: relation in ("nsubj", "csubj")) > 0
+    return combine(mark, [labels, words.relations], is_subject & words.has_later_subject)
+
+
 def with_typos(feats: Column, words: Words) -> Column:
     """The first piece of a word that was split by mistake (`goeswith`) has `Typo=Yes`."""
     is_first_piece = np.zeros(len(words) + 1, np.bool_)

@@ -14,6 +14,7 @@ from xling_parser.treebank.tags import UPOS
 
 _FEWEST_COMPOUNDS = 20
 _LEAST_SHARE_OF_TAG = 0.03
+_LEAST_SHARE_FOUND = 0.2
 _SHORTEST_PIECE, _LONG_PIECE = 3, 6
 _LONGEST_WORD = 60
 # How a string is known: not at all, as a word, or as that part of another compound.
@@ -73,6 +74,9 @@ class Compounds(msgspec.Struct, frozen=True):
         boundaries = np.bincount(kinds, follows_mark, _KINDS_OF_PLACE)
         is_boundary = 2 * boundaries > np.bincount(kinds, minlength=_KINDS_OF_PLACE)
         is_boundary[0] = False
+        if boundaries[is_boundary].sum() < _LEAST_SHARE_FOUND * follows_mark.sum():
+            # The sign marks something else, such as suffixes in Korean, and is left to the edits.
+            return None
         return cls(mark, is_compounding, is_boundary)
 
 

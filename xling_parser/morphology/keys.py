@@ -55,21 +55,27 @@ class KeyTable(NamedTuple):
 @compiled(nogil=True, inline="always")
 def find(table: KeyTable, key: int) -> int:
     """The place of `key` among the table's keys, or `MISSING`."""
-    bucket = np.int64(np.uint64(key) >> table.shift)
-    place = table.bucket_starts[bucket]
-    # Nearly always no step is needed, so the processor foresees this branch.
-    while table.keys[place + 1] < key:
-        place += 1
-    place += table.keys[place] < key
-    return place if table.keys[place] == key and place + 2 < len(table.keys) else MISSING
+    # Unsigned indices spare the wrap-around check.
+    one = np.uint64(1)
+    place = np.uint64(table.bucket_starts[np.uint64(key) >> table.shift])
+    # Nearly always no step is needed, so the processor foresees this branch, and there is no other.
+    while table.keys[place + one] < key:
+        place += one
+    place += np.uint64(table.keys[place] < key)
+    is_found = (table.keys[place] == key) & (np.int64(place) + 2 < len(table.keys))
+    return (np.int64(place) + 1) * is_found + MISSING
 
 
-@compiled(nogil=True)
 def find_all(table: KeyTable, keys: np.ndarray) -> np.ndarray:
-    places = np.empty(len(keys), np.int32)
+    places = np.empty(keys.shape, np.int32)
+    _find_all(table, keys.ravel(), places.ravel())
+    return places
+
+
+@inner_loop
+def _find_all(table: KeyTable, keys: np.ndarray, places: np.ndarray) -> None:
     for index in range(len(keys)):
         places[index] = find(table, keys[index])
-    return places
 
 
 def starts_of(sizes: "np.ndarray | list[int]") -> np.ndarray:

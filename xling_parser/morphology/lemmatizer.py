@@ -14,6 +14,7 @@ from xling_parser.morphology.compounds import Compounds, Pieces
 from xling_parser.morphology.edits import NO_EDIT, Edit, Editor, EditUses, Queries, edit_between
 from xling_parser.morphology.examples import Examples
 from xling_parser.morphology.keys import MISSING, KeyTable, find_all, mix_all
+from xling_parser.morphology.ranking import best_edits, fit_edit_weights
 from xling_parser.morphology.spelling import Spellings, Strings, lower_case, text_of
 from xling_parser.morphology.words import Words, distinct_rows
 from xling_parser.treebank.columns import Column
@@ -97,7 +98,7 @@ class Lemmatizer(msgspec.Struct, frozen=True, tag=True, dict=True):
         return Column(inverse, lemmas.tolist())
 
     def _guess(self, words: Queries) -> list[str]:
-        chosen = edits.best_edits(self._editor, self.edit_weights, words)
+        chosen = best_edits(self._editor, self.edit_weights, words)
         casings = self.casings[words.upos, words.spellings.capitals[words.forms]]
         text = text_of(edits.apply_edits(self._editor, words, chosen, casings))
         if self.compounds:
@@ -160,7 +161,7 @@ class Lemmatizer(msgspec.Struct, frozen=True, tag=True, dict=True):
         numbered = np.array([(places[edit], cut) for edit, cut in gold], np.int64)
         uses = EditUses.of(numbered[:, 0], words.upos)
         editor = Editor.of(inventory, uses, _facts(queries, lemmas))
-        weights = edits.fit_edit_weights(editor, words, numbered, seed)
+        weights = fit_edit_weights(editor, words, numbered, seed)
         casings = _casings(entries, queries.spellings.capitals)
         is_guessed = _lemmatised_tags(examples) | (base.is_guessed if base else False)
         return cls(dictionary, inventory, uses, weights, casings, compounds, is_guessed)

@@ -8,6 +8,7 @@ import numpy as np
 
 from xling_parser.morphology.cells import (
     external_tags,
+    with_outer_subjects,
     with_suitable_external_tags,
     with_typos,
     without_later_pieces,
@@ -55,8 +56,11 @@ class Morphology(msgspec.Struct, frozen=True, eq=False):
             return {}
         words = Words.of(block)
         guesses = {}
-        for field in {Field.XPOS, Field.DEPREL}.intersection(fields):
-            guesses[field] = self._classified(field, words, vectors)
+        if Field.XPOS in fields:
+            guesses[Field.XPOS] = self._classified(Field.XPOS, words, vectors)
+        if Field.DEPREL in fields:
+            labels = self._classified(Field.DEPREL, words, vectors)
+            guesses[Field.DEPREL] = with_outer_subjects(labels, words, self.labels)
         if Field.FEATS in fields or Field.LEMMA in fields:
             feats = self._classified(Field.FEATS, words, vectors)
             feats = self.listing.feats(with_suitable_external_tags(feats, words, self.external_tags), words)

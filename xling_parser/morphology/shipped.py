@@ -6,10 +6,10 @@ from pathlib import Path
 from xling_parser.morphology.model import Morphology
 
 FOLDER = Path(__file__).with_name("languages")
-SUFFIX = ".msgpack.xz"
+SUFFIX = ".bin"
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def shipped_morphology(code: str) -> Morphology | None:
     """None for a language that is no source, or whose treebank teaches none of the columns."""
     path = FOLDER / f"{code}{SUFFIX}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from xling_parser.compiling import compiled
 from xling_parser.morphology.choices import Layout, Scores, loss_gradient, sum_of_parts
-from xling_parser.morphology.keys import KeyTable, find, find_all, inner_loop, starts_of
+from xling_parser.morphology.keys import KeyTable, find_all, inner_loop, starts_of
 from xling_parser.morphology.words import NO_FEATURE
 
 # Each round's epochs, and the importance that a weight needs to outlast the round.
@@ -48,9 +48,8 @@ class Weights(msgspec.Struct, frozen=True, dict=True):
 
     def add_scores(self, layout: Layout, features: np.ndarray, words: np.ndarray, scores: Scores) -> None:
         """`features` has a row for each of `words`."""
-        _add_scores(
-            layout, self._table, self._rows, features, words, scores, np.empty(layout.part_count, np.float32)
-        )
+        places = find_all(self._table, features)
+        _add_scores(layout, self._rows, places, words, scores, np.empty(layout.part_count, np.float32))
 
     def entries(self, new_parts: np.ndarray) -> "Entries":
         """The weights, for an inventory in which part `i` is numbered `new_parts[i]`."""
@@ -106,7 +105,7 @@ def fit_weights(
         keys, sizes = _keys_and_sizes(codes)
         rows = Rows(starts_of(sizes).astype(np.uint32), codes.astype(np.uint32), weights)
         squares = np.full(len(codes), _DAMPING, np.float32)
-        places = find_all(KeyTable.of(keys), features.ravel()).reshape(features.shape)
+        places = find_all(KeyTable.of(keys), features)
         for _ in range(epochs):
             is_shown = random.random(places.shape, np.float32) >= _DROPOUT
             order = random.permutation(len(gold))
@@ -129,20 +128,13 @@ def _add_row(rows: Rows, row: int, part_scores: np.ndarray) -> None:
 
 @inner_loop
 def _add_scores(
-    layout: Layout,
-    table: KeyTable,
-    rows: Rows,
-    features: np.ndarray,
-    words: np.ndarray,
-    scores: Scores,
-    part_scores: np.ndarray,
+    layout: Layout, rows: Rows, places: np.ndarray, words: np.ndarray, scores: Scores, part_scores: np.ndarray
 ) -> None:
     for index, word in enumerate(words):
         part_scores[:] = 0
-        for template in range(features.shape[1]):
-            row = find(table, features[index, template])
-            if row >= 0:
-                _add_row(rows, row, part_scores)
+        for template in range(places.shape[1]):
+            if places[index, template] >= 0:
+                _add_row(rows, places[index, template], part_scores)
         first, start = layout.group_starts[scores.groups[word]], scores.starts[word]
         for place in range(scores.starts[word + 1] - start):
             scores.scores[start + place] += sum_of_parts(layout, first + place, part_scores)

@@ -66,6 +66,11 @@ class Words:
         has_head = (self.heads > 0) & (self.heads <= np.repeat(lengths, lengths))
         return np.where(has_head, np.repeat(self.offsets[:-1], lengths) + self.heads - 1, -1)
 
+    @property
+    def has_later_subject(self) -> np.ndarray:
+        """The subjects whose head has another subject after them."""
+        return self._relatives[:, _LATER_SUBJECT] < len(self)
+
     def features(self, templates: tuple[str, ...], chosen: np.ndarray) -> np.ndarray:
         """
         Shape: (chosen word, template). A key, or `NO_FEATURE` where something that it needs is not known.

@@ -72,6 +72,17 @@ def test_an_edit_by_another_program_is_never_overwritten(inputs, treebank):
         assert treebank.read_bytes().startswith(theirs)
 
 
+def test_work_that_another_program_saves_over_is_kept_aside(inputs, treebank):
+    old = (inputs / "gold.conllu").read_bytes()
+    treebank.write_bytes(old)
+    with closing(Store(treebank)) as store:
+        append(store)
+        treebank.write_bytes(old)
+        assert store.refresh()
+    assert treebank.read_bytes() == old
+    assert treebank.with_suffix(".replaced.conllu").read_text() == NEW.conllu
+
+
 def test_a_full_disk_changes_nothing(inputs, treebank, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
@@ -97,6 +108,9 @@ def test_a_broken_file_is_refused_with_its_line(inputs, treebank, name):
 def test_files_that_cannot_be_kept_safely_are_refused(treebank, tmp_path):
     with pytest.raises(UsageError, match="compressed"):
         Store(tmp_path / "mine.conllu.gz")
+    treebank.write_text("# global.columns = ID FORM\n1\tYes\n\n")
+    with pytest.raises(InputError, match="Plus"):
+        Store(treebank)
     treebank.write_text("# xling_draft = 2\n" + NEW.conllu)
     with pytest.raises(InputError, match="newer"):
         Store(treebank)

@@ -1,5 +1,6 @@
 """The treebank's file: each change is on disk before it counts, and nobody else's change is overwritten."""
 
+import logging
 import os
 import re
 from collections.abc import Sequence
@@ -15,10 +16,12 @@ from xling_parser.treebank.confirmation import DRAFT_MARK, MARKS_VERSION, WORD_L
 from xling_parser.treebank.conllu import conllu_from_string
 from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import StrPath, write_whole
+from xling_parser.treebank.plus import STANDARD_COLUMNS
 from xling_parser.treebank.sentence import Sentence
 from xling_parser.web.editor.draft import is_finished, sources_of
 from xling_parser.web.editor.errors import Conflict
 
+logger = logging.getLogger(__name__)
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 # What may follow a sentence's last word and still be part of it: empty nodes and blank lines.
 _TRAILING_LINE = re.compile(rb'\s*$|\s*"?[1-9]\d*\.\d')
@@ -86,6 +89,7 @@ class Store:
             ) from None
         self.entries: list[Entry] = []
         self._content = b""
+        self._written_keys: set[int] = set()
         self._stamp: tuple[int, ...] = ()
         try:
             if not real.exists():
@@ -112,12 +116,24 @@ class Store:
         if is_changed:
             # Sentences that are as they were keep their keys, so that work on them goes on.
             known = {self._bytes(entry).strip(): entry.key for entry in self.entries}
-            self.entries = [
+            entries = [
                 Entry(sentence, stored, known.pop(stored.strip(), 0) or next(_keys))
                 for sentence, stored in _cut(content, str(self.path))
             ]
+            self._rescue(self._written_keys - {entry.key for entry in entries})
+            self.entries = entries
         self._content, self._stamp = content, stamp
         return is_changed
+
+    def _rescue(self, keys: set[int]) -> None:
+        """Keep a copy of our sentences that another program replaced: it may have saved an old version."""
+        if replaced := [entry.sentence.conllu for entry in self.entries if entry.key in keys]:
+            copy = self.path.with_name(f"{self.path.stem}.replaced.conllu")
+            with copy.open("ab") as file:
+                file.write("".join(replaced).encode())
+            logger.warning(
+                "Another program replaced sentences that you had edited. Yours are kept in %s.", copy
+            )
 
     def replacement(self, old: Sequence[Entry], new: Sequence[Entry]) -> Change:
         """The change that puts `new` where the first of `old` stands, or at the end."""
@@ -143,6 +159,7 @@ class Store:
                 self._stamp = ()
                 raise Conflict("Another program has just changed the file. Nothing was overwritten.")
         self.entries, self._content = entries, content
+        self._written_keys.update(entry.key for entry in change.added.values())
 
     def _join(self, entries: list[Entry]) -> bytes:
         parts = [self._bytes(entry) for entry in entries]
@@ -171,6 +188,8 @@ def _cut(content: bytes, name: str) -> list[tuple[Sentence, bytes]]:
     sentences: list[Sentence] = []
     ends = [0]
     for block in conllu_from_string(content.decode(errors="surrogateescape"), name):
+        if block.declared_columns != STANDARD_COLUMNS:
+            raise InputError(name, 1, "the editor cannot change a CoNLL-U Plus file; give it as --text")
         # Reading these two columns refuses cells that are no heads or tags.
         _ = block.heads, block.upos
         for sentence, end in zip(block, block.lines[block.offsets[1:] - 1].tolist(), strict=True):

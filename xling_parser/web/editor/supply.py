@@ -10,13 +10,12 @@ from xling_parser.suggesting.sentences import SentenceChooser
 from xling_parser.suggesting.words import words_to_tag
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.files import StrPath
-from xling_parser.treebank.formats import read_blocks
 from xling_parser.treebank.sentence import Sentence
 from xling_parser.treebank.tags import BLANK
 from xling_parser.web.editor.draft import Draft, comment_key, sources_of
 
 # Sentences come out of order, so these comments would no longer be true.
-_PLACE_COMMENTS = ("newpar", "newpar id", "newdoc", "newdoc id")
+_PLACE_COMMENTS = ("newpar", "newpar id", "newdoc", "newdoc id", "global.columns")
 _WORDS_BEFORE = 6
 
 
@@ -35,13 +34,8 @@ class Supply:
 
     def __init__(self, parser: Parser, paths: Sequence[StrPath] = ()) -> None:
         blocks: list[Block] = []
-        # The numbers of the sentences that the user did not cut into words.
-        self._raw_numbers: list[range] = []
         for path in paths:
-            first = sum(map(len, blocks))
-            blocks += parser.read(path, first_id=first + 1)
-            if _is_raw_text(path):
-                self._raw_numbers.append(range(first, sum(map(len, blocks))))
+            blocks += parser.read(path, first_id=sum(map(len, blocks)) + 1)
         self._numbers: dict[str, int] = {}
         for number, sentence in enumerate(chain.from_iterable(blocks)):
             self._numbers.setdefault(sources_of(sentence)[0], number)
@@ -72,8 +66,8 @@ class Supply:
 
     def split_again(self, sentence: Sentence, parser: Parser) -> Sentence:
         """A sentence of raw text in the words of a parser that may have learnt better since it was read."""
-        number = self._numbers.get(sources_of(sentence)[0], -1)
-        if not any(number in numbers for numbers in self._raw_numbers):
+        number = self._numbers.get(sources_of(sentence)[0])
+        if number is None or self._corpus.block_of(number).format != "text":
             return sentence
         draft, parts = Draft.read(sentence), parser.split(sentence.text)
         draft.tokens = [token for part in parts for token in Draft.read(part).tokens]
@@ -109,10 +103,6 @@ def sample_of(count: int, sentence_at: Callable[[int], Sentence], words: int) ->
         if (words := words - len(sample[-1])) <= 0:
             break
     return sample
-
-
-def _is_raw_text(path: StrPath) -> bool:
-    return next(read_blocks(path, split_text=lambda *_: iter(())), None) is None
 
 
 def _as_offered(sentence: Sentence) -> Sentence:

@@ -15,9 +15,7 @@ class Calibration(Settings, frozen=True):
 
     head_temperature: Positive = 1.0
     label_temperature: Positive = 1.0
-    # Where the model tags words itself, the temperatures are multiplied by `untagged` and by the
-    # exponential of `unfamiliar` times what `Context.familiarity` lacks of 1.
-    untagged: Positive = 1.0
+    # Where the model tags words itself, both are multiplied by exp(unfamiliar * (1 - familiarity) ** 2).
     unfamiliar: float = 0.0
 
 

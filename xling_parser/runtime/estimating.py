@@ -48,8 +48,7 @@ def with_contexts(model: Model, words: Words, passages: list[Passage], is_predic
     temperatures = None
     if is_predicted.any():
         predicted_share = np.add.reduceat(is_predicted, words.offsets[:-1], dtype=np.float32) / words.lengths
-        untagged = calibration.untagged * np.exp(calibration.unfamiliar * (1 - familiarity))
-        temperatures = untagged**predicted_share
+        temperatures = np.exp(calibration.unfamiliar * (1 - familiarity) ** 2 * predicted_share)
     return replace(
         words,
         profiles=profiles if model.description.reads_profile else None,

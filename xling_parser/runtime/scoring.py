@@ -42,7 +42,9 @@ class NetworkScores:
         return self.model.run("arcs", self.encoded)[0]
 
     def labels(self, rows: np.ndarray, heads: np.ndarray) -> np.ndarray:
-        return self.model.run("labels", self.encoded[rows], heads)[0]
+        return self.model.run(
+            "labels", self.encoded if len(rows) == len(self.encoded) else self.encoded[rows], heads
+        )[0]
 
 
 @dataclass(frozen=True)

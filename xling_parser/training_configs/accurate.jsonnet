@@ -8,6 +8,7 @@ conditioned.accurate(relinearize=0.15, epochs=8, temperatures=[1.25, 1.2], fallb
     update_rank: 0,
     updates_from: 'accurate',
     lexicon+: { pool_after: 5 },
+    decoder+: { unfamiliar: 2.2 },
     reads_cues: true,
     rereads_tags: false,
     bfloat16: true,

@@ -49,7 +49,7 @@ def input_settings(base: InputSettings, *, tags_words: bool, agreement: float) -
         **dict(
             vector_dropout=0.3 + 0.3 * strangeness,
             word_dropout=0.15 + 0.35 * strangeness,
-            sentence_tag_dropout=0.7 if tags_words else 0.0,
+            sentence_tag_dropout=0.8 if tags_words else 0.0,
             partly_tagged=0.25,
             sentence_word_dropout=0.0,
             sentence_word_noise=0.0,

@@ -52,7 +52,7 @@ class Student:
         description, self.network, ngrams = grow(base.as_stored(), keys, _labels(base, annotated))
         rules = ALL_RULES - broken_rules(annotated) if annotated else ALL_RULES
         description = structs.replace(
-            description, rules=sorted(rule.value for rule in rules), rereads_tags=True
+            description, rules=sorted(rule.value for rule in rules), rereads_tags=False
         )
         self.model = Model(description, self.network.eval().run, base.lexicon, ngrams=ngrams)
         self.network.inputs.settings = input_settings(

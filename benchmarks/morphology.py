@@ -75,13 +75,15 @@ def sources(vectors_of: VectorsOf) -> None:
 def learning(vectors_of: VectorsOf) -> None:
     _row("Sentences", "UFeats", "Lemmas", "Labels", "Longest time, s")
     # Load the compiled code, so that it is not timed.
-    Morphology.learn([_blocks("unseen/tune/hu.pool")[0].part(0, 10)])
+    Morphology.learn([_blocks("unseen/tune/hu.train")[0].part(0, 10)])
     for count in (10, 50, 200, None):
         rows, times = [], []
         for code in LEARNT_LANGUAGES:
-            pool = _blocks(f"unseen/tune/{code}.pool")[0]
-            blocks = [pool.part(0, count)] if count else _blocks(f"unseen/tune/{code}.train")
+            blocks = _blocks(f"unseen/tune/{code}.train")
             vectors = [vectors_of(block) for block in blocks] if vectors_of else None
+            if count:
+                blocks = [blocks[0].part(0, count)]
+                vectors = vectors and [vectors[0][: blocks[0].word_count]]
             start = time.process_time()
             morphology = Morphology.learn(blocks, vectors=vectors)
             times.append(time.process_time() - start)

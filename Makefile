@@ -9,7 +9,7 @@ CPU_FLAGS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS) -c $(CURDIR)/
 ALLENNLP := allennlp==2.10.1
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -e ".[train,test]"
 
-.PHONY: install demo test lint wheel-check train-check
+.PHONY: install demo morphology test lint wheel-check train-check
 
 install: $(VENV)/installed
 
@@ -43,6 +43,11 @@ model-%: install
 	  $(BIN)/allennlp train training_configs/$(subst -,_,$*).jsonnet -s runs/$* --force $(PLUGIN) \
 	  $(if $(GPU),-o '{"trainer.use_amp": true}')
 	$(BIN)/xling export runs/$*/model.tar.gz -o xling_parser/runtime/models/$* --half
+
+# Rebuild the lemmas, features and subtypes that are shipped for the source languages.
+morphology: install
+	$(if $(XLING_TREEBANKS),,$(error XLING_TREEBANKS must name the folder of treebanks))
+	OMP_NUM_THREADS=1 $(BIN)/python -m xling_parser.training.source_morphology "$(XLING_TREEBANKS)"
 
 test: install
 	$(BIN)/pytest

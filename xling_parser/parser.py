@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xling_parser.compute import Compute
@@ -38,6 +39,8 @@ if TYPE_CHECKING:
 
 # A shipped model's name, a folder, a model in memory, or None to choose by the input.
 ModelSource = StrPath | StoredModel | None
+# The words that a teacher parses for its student.
+DEFAULT_SAMPLE_WORDS = 200_000
 
 
 def load(model: StrPath | None = None, *, threads: int | None = None, device: str = "cpu") -> "Parser":
@@ -223,6 +226,35 @@ class Parser:
             seed=seed,
             threads=self._compute.threads,
             measure=measure,
+            status=status or no_status,
+        )
+        return Parser(model, self._compute, self._options, report)
+
+    def distill(
+        self,
+        *corpus: "Source",
+        sample: int = DEFAULT_SAMPLE_WORDS,
+        work: StrPath | None = None,
+        seed: int = 0,
+        status: Callable[[str, float], object] | None = None,
+    ) -> "Parser":
+        """
+        A small, quick parser that this one teaches on a `sample` of the corpus, as `xling distill` does.
+
+        Its `report` gives their agreement. With a folder `work`, a second call parses nothing again.
+        """
+        from xling_parser.training.adapting.material import blocks_of
+        from xling_parser.training.distilling.distillation import distill
+        from xling_parser.training.fitting import no_status
+
+        model, report = distill(
+            self._main_model,
+            chain.from_iterable(blocks_of(source, self.read) for source in corpus),
+            sample_words=sample,
+            language=self._options.language,
+            work=Path(work) if work else None,
+            seed=seed,
+            threads=self._compute.threads,
             status=status or no_status,
         )
         return Parser(model, self._compute, self._options, report)

@@ -50,6 +50,9 @@ class Knowledge:
         }
         return cls({name: data for name, data in files.items() if data})
 
+    def without_context(self) -> "Knowledge":
+        return Knowledge({name: data for name, data in self.files.items() if name != _CONTEXT})
+
     def __or__(self, newer: "Knowledge") -> "Knowledge":
         return Knowledge(self.files | newer.files)
 

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,6 @@ from xling_parser.treebank.tags import NO_TAG
 
 logger = logging.getLogger(__name__)
 
-# The share of the annotated lesson that comes before the held-back sentences are measured on and let in.
-_FIRST_SHARE = 0.6
 # Typical of adapted models. A temperature that is fitted on this many words counts as much.
 _USUAL_TEMPERATURE, _USUAL_WORDS = 1.8, 100
 
@@ -37,6 +36,14 @@ _USUAL_TEMPERATURE, _USUAL_WORDS = 1.8, 100
 class Adapted(NamedTuple):
     model: StoredModel
     report: Report
+
+
+class Measured(NamedTuple):
+    report: Report
+    calibration: Calibration
+
+
+_UNMEASURED = Measured(Report({}), Calibration(_USUAL_TEMPERATURE, _USUAL_TEMPERATURE))
 
 
 def adapt(
@@ -49,7 +56,11 @@ def adapt(
         splitter = learn_splitter(base, material) if base.description.tags_words else None
         if splitter and material.text and material.annotated:
             material = replace(material, text=split_again(material.text, splitter))
-        student, report, calibration = teach(base, material, random, measure=measure, status=status)
+        student, (report, calibration) = teach(base, material, random, status), _UNMEASURED
+        if material.dev:
+            report, calibration = _measure(base, student, material.dev, was_held_back=False)
+        elif measure:
+            report, calibration = _trial_run(base, material, random, status)
         status("Learning the further columns", 0.0)
         morphology = learn_morphology(base, material.annotated, material.words, student.vectors, seed)
         status("Saving", 0.0)
@@ -78,52 +89,33 @@ def adapt(
     )
 
 
-def teach(
-    base: Model, material: Material, random: np.random.Generator, *, measure: bool, status: Status = no_status
-) -> tuple[Student, Report, Calibration]:
-    """First the annotation alone; then, with any held-back sentences, also raw text as the student parses it."""
-    annotated, held = material.annotated, None
-    if annotated and measure and material.dev is None:
-        annotated, held = hold_back(annotated, random)
-    student = Student(base, replace(material, annotated=material.annotated), random)
-    listed = excerpts_of([listed_as_sentences(material.words)]) if material.words else []
-    word_count = material.annotated.word_count if material.annotated else 0
-    if held:
-        student.limit_tags(material.words, annotated)
-    if first := excerpts_of([annotated] if annotated else []) + listed:
-        lesson = plan.annotated_lesson(word_count, _FIRST_SHARE if held or material.text else 1.0)
-        if not annotated:
-            lesson = lesson._replace(
-                network_rate=0.0,
-                outer_rate=0.0,
-                steps=plan.H.get("ls", 20),
-                spelling_rate=plan.H.get("llr", 1e-2),
-            )
-        student.learn(first, lesson, lambda share: status("Learning", share))
-    report, calibration = Report({}), Calibration(_USUAL_TEMPERATURE, _USUAL_TEMPERATURE)
-    if held:
-        report, calibration = _measure(base, student, held, was_held_back=True)
-        student.limit_tags(material.words, material.annotated)
+def teach(base: Model, material: Material, random: np.random.Generator, status: Status = no_status) -> Student:
+    """First the annotation alone; then also the raw text, as the student parses it by then."""
+    student = Student(base, material, random)
     gold = excerpts_of([material.annotated] if material.annotated else [])
+    listed = excerpts_of([listed_as_sentences(material.words)] if material.words else [])
+    word_count = sum(map(len, gold))
+    if gold or listed:
+        lesson = plan.annotated_lesson(word_count) if gold else plan.LISTED_LESSON
+        student.learn(gold + listed, lesson, lambda share: status("Learning", share))
     if material.text:
         text = first_words(material.text, plan.SELF_TAUGHT_WORDS)
-        for _ in range(rounds := plan.H.get("rounds", 1)):
-            status("Parsing the text", 0.0)
-            taught = excerpts_of([self_labelled(student, text)])
-            repeats = max(1, round(plan.H.get("gold", 0.5) * text.word_count / max(word_count, 200)))
-            lesson = plan.self_taught_lesson(word_count, text.word_count)
-            lesson = lesson._replace(steps=lesson.steps // rounds)
-            student.learn(
-                gold * repeats + taught + listed,
-                lesson,
-                lambda share: status("Learning from the text", share),
-            )
-    elif held:
-        lesson = plan.annotated_lesson(word_count, 1 - _FIRST_SHARE)
-        student.learn(gold + listed, lesson, lambda share: status("Learning the held-back sentences", share))
-    if material.dev:
-        report, calibration = _measure(base, student, material.dev, was_held_back=False)
-    return student, report, calibration
+        repeats = plan.repeats_of_annotated(word_count, text.word_count)
+        for number, lesson in enumerate(lessons := plan.self_taught_lessons(word_count, text.word_count), 1):
+            report_step = partial(status, f"Learning from the text, round {number} of {len(lessons)}")
+            report_step(0.0)
+            student.learn(gold * repeats + listed + excerpts_of([self_labelled(student, text)]), lesson, report_step)
+    return student
+
+
+def _trial_run(base: Model, material: Material, random: np.random.Generator, status: Status) -> Measured:
+    """Measure a second student, which learns briefly, and without some of the sentences or the raw text."""
+    rest, held = hold_back(material.annotated, random) if material.annotated else (None, None)
+    if rest is None or held is None:
+        return _UNMEASURED
+    student, lesson = Student(base, replace(material, annotated=rest), random), plan.trial_lesson(rest.word_count)
+    student.learn(excerpts_of([rest]), lesson, partial(status, "Measuring, with some sentences held back"))
+    return _measure(base, student, held, was_held_back=True)
 
 
 def _check(base: Model, material: Material) -> None:
@@ -140,7 +132,7 @@ def _check(base: Model, material: Material) -> None:
 
 def _measure(
     base: Model, student: Student, gold: Block, *, was_held_back: bool
-) -> tuple[Report, Calibration]:
+) -> Measured:
     """Both models are tried on the words alone, if they can tag."""
     vectors, with_tags = student.vectors(gold), not base.description.tags_words
     before, after = (Trial(model, gold, vectors, with_tags=with_tags) for model in (base, student.model))
@@ -149,4 +141,4 @@ def _measure(
     head, label = (
         round(t**weight * _USUAL_TEMPERATURE ** (1 - weight), 2) for t in best_temperatures([after])
     )
-    return compare(before, after, was_held_back=was_held_back), Calibration(head, label)
+    return Measured(compare(before, after, was_held_back=was_held_back), Calibration(head, label))

@@ -10,7 +10,7 @@ from xling_parser.nn.settings import InputSettings
 _USUAL_WORDS = 650
 # The words of raw text that the model labels for itself, to learn from.
 SELF_TAUGHT_WORDS = 10_000
-H: dict = {}
+_ROUNDS, _SELF_TAUGHT_BATCH = 3, 320
 
 
 class Lesson(NamedTuple):
@@ -23,37 +23,45 @@ class Lesson(NamedTuple):
     outer_rate: float = 1e-3
     # The n-grams start from nothing.
     spelling_rate: float = 3e-2
-    dropout: float = 0.15
+    dropout: float = 0.1
 
 
-def annotated_lesson(annotated_words: int, share: float = 1.0) -> Lesson:
-    """More data gets fewer passes, so time grows more slowly than it does. `share` shortens the lesson."""
+# Words alone say nothing of syntax, so only their n-grams learn.
+LISTED_LESSON = Lesson(80, 100, network_rate=0.0, outer_rate=0.0, spelling_rate=1e-2)
+
+
+def annotated_lesson(annotated_words: int) -> Lesson:
+    """More data gets fewer passes, so time grows more slowly than it does."""
     scale = max(annotated_words, 100) / _USUAL_WORDS
     batch_positions = round(160 * scale**0.35)
-    return Lesson(
-        max(10, round(H.get("s1", 1) * share * 32_000 * scale**0.7 / batch_positions)), batch_positions
-    )
+    return Lesson(round(26_000 * scale**0.75 / batch_positions), batch_positions)
 
 
-def self_taught_lesson(annotated_words: int, text_words: int) -> Lesson:
-    """Over annotated sentences and self-labelled ones together."""
-    words = H.get("s2", 1) * min(8 * text_words, 60_000) + 20_000 * (annotated_words / _USUAL_WORDS) ** 0.7
-    return Lesson(max(10, round(words / 320)), 320, **H.get("l2", {}))
+def trial_lesson(annotated_words: int) -> Lesson:
+    lesson = annotated_lesson(annotated_words)
+    return lesson._replace(steps=lesson.steps // 2)
 
 
-def input_settings(base: InputSettings, *, tags_words: bool, agreement: float) -> InputSettings:
-    """The less the backbone knows the language (`agreement`, from 0 to 1), the more of it is hidden."""
-    strangeness = H.get("strange", min(max((0.9 - agreement) / 0.25, 0), 1))
+def self_taught_lessons(annotated_words: int, text_words: int) -> list[Lesson]:
+    """The text is parsed afresh before each."""
+    words = min(6 * text_words, 50_000) + 15_000 * (annotated_words / _USUAL_WORDS) ** 0.75
+    return [Lesson(max(5, round(words / _ROUNDS / _SELF_TAUGHT_BATCH)), _SELF_TAUGHT_BATCH)] * _ROUNDS
+
+
+def repeats_of_annotated(annotated_words: int, text_words: int) -> int:
+    """How often the annotated sentences come round for each pass over the self-labelled ones."""
+    return max(1, round(0.4 * text_words / max(annotated_words, 300)))
+
+
+def input_settings(base: InputSettings, *, tags_words: bool) -> InputSettings:
+    """Much of the backbone is hidden, or the network would learn a few sentences by heart from it."""
     return structs.replace(
         base,
-        **dict(
-            vector_dropout=0.3 + 0.3 * strangeness,
-            word_dropout=0.15 + 0.35 * strangeness,
-            sentence_tag_dropout=0.8 if tags_words else 0.0,
-            partly_tagged=0.25,
-            sentence_word_dropout=0.0,
-            sentence_word_noise=0.0,
-            sentence_cue_dropout=0.0,
-        )
-        | H.get("inputs", {}),
+        vector_dropout=0.5,
+        word_dropout=0.35,
+        sentence_tag_dropout=0.8 if tags_words else 0.0,
+        partly_tagged=0.25,
+        sentence_word_dropout=0.0,
+        sentence_word_noise=0.0,
+        sentence_cue_dropout=0.0,
     )

@@ -48,7 +48,7 @@ class Report:
             old, new = ("{:.1f} [{:.1f}, {:.1f}]".format(*estimate) for estimate in (before, after))
             lines.append(f"{name:6}{old:>20}{new:>20}{'{:+.1f} [{:+.1f}, {:+.1f}]'.format(*change):>24}")
         if self.was_held_back:
-            lines.append("The model then learnt from those sentences too.")
+            lines.append("`After` is a short trial without those sentences. The saved model has learnt more.")
         if self.sentences < 10:
             lines.append("So few sentences give only a rough idea, and the intervals may be too narrow.")
         return "\n".join(lines)

@@ -55,18 +55,15 @@ class Student:
             description, rules=sorted(rule.value for rule in rules), rereads_tags=False
         )
         self.model = Model(description, self.network.eval().run, base.lexicon, ngrams=ngrams)
-        self.network.inputs.settings = input_settings(
-            self.network.inputs.settings,
-            tags_words=description.tags_words,
-            agreement=self._agreement(annotated),
-        )
-        self.limit_tags(material.words, annotated)
+        inputs = self.network.inputs
+        inputs.settings = input_settings(inputs.settings, tags_words=description.tags_words)
+        self._limit_tags(material.words, annotated)
         self._add(Knowledge.of(context=self._estimate_context(blocks) if blocks else None))
 
     def vectors(self, block: Block) -> np.ndarray | None:
         return remembered_vectors(self._base, block)
 
-    def limit_tags(self, words: Sequence[ListedWord], annotated: Block | None) -> None:
+    def _limit_tags(self, words: Sequence[ListedWord], annotated: Block | None) -> None:
         """A listed word may get the tags of the list, and those that it has in the sentences."""
         possible: dict[str, set[str]] = {}
         for word in words:
@@ -101,14 +98,6 @@ class Student:
 
     def _add(self, knowledge: Knowledge) -> None:
         self.model = replace(self.model, knowledge=self.model.knowledge | knowledge)
-
-    def _agreement(self, annotated: Block | None) -> float:
-        """The share of the user's tags that the base model finds by itself. With no tags, assume few."""
-        if annotated is None or not self.model.description.tags_words:
-            return 0.0
-        sample = first_words(annotated, _SAMPLE_WORDS)
-        outcomes = Trial(self._base, sample, self.vectors(sample), with_tags=False).outcomes
-        return float(outcomes.tag_is_right.sum() / max(outcomes.has_tag.sum(), 1))
 
     def _estimate_context(self, blocks: Sequence[Block]) -> Context:
         """The order is estimated around the user's heads, and the statistics are counted over all the text."""

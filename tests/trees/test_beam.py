@@ -29,9 +29,11 @@ class TableNetwork:
     def label(self, words, hidden):
         return (hidden + words)[:, 0] % 36, self.label_scores[hidden, words][:, 0]
 
-    def search(self, start_states, lengths, beam_size):
+    def search(self, start_states, lengths, beam_size, skip_penalty=0):
         prepared = self.prepare(start_states, max(lengths, default=0) + 1)
-        return beam_search(lambda name, *arrays: getattr(self, name)(*arrays), prepared, lengths, beam_size)
+        return beam_search(
+            lambda name, *arrays: getattr(self, name)(*arrays), prepared, lengths, beam_size, skip_penalty
+        )
 
     def derive(self, start_state, tree):
         """Return the score and the deprels of one tree, by following its oracle."""
@@ -47,9 +49,10 @@ class TableNetwork:
         return total, deprels
 
 
-def test_a_beam_as_wide_as_the_number_of_trees_equals_enumeration(brute, rng):
+@pytest.mark.parametrize("skip_penalty", [0, 20])
+def test_a_beam_as_wide_as_the_number_of_trees_equals_enumeration(skip_penalty, brute, rng):
     network, lengths = TableNetwork(rng, 5), rng.integers(1, 5, 40)
-    heads, deprels = network.search(range(40), lengths, len(brute.trees(4)))
+    heads, deprels = network.search(range(40), lengths, len(brute.trees(4)), skip_penalty)
     for sentence, length in enumerate(lengths):
         tree = max(brute.trees(length), key=lambda tree: network.derive(sentence, tree)[0])
         assert heads[sentence].tolist() == [*tree, *[0] * (4 - length)]
@@ -64,6 +67,15 @@ def test_every_tree_can_be_reached_greedily(brute, rng):
     np.testing.assert_array_equal(network.search(range(len(trees)), lengths, 1)[0], trees)
 
 
+@pytest.mark.parametrize(("skip_penalty", "heads"), [(0, [0, 3, 0, 2]), (5, [0, 2, 0, 2])])
+def test_the_skip_penalty_keeps_a_narrow_beam_from_passing_a_word(skip_penalty, heads, rng):
+    """Word 2 is the root, and would rather take word 3 at once than word 1 first."""
+    by_top = np.array([[-9, -9, 0, -9], [-9, 0, -9, -9], [-9, -1, -5, -0.5], [-9, -8, -9, 0]])
+    network = TableNetwork(rng, 4)
+    network.step = lambda tops, *arrays: (by_top[tops], *arrays[-2:])
+    assert network.search([0], [3], 1, skip_penalty)[0].tolist() == [heads]
+
+
 @pytest.mark.parametrize("beam_size", [1, 2, 5])
 @pytest.mark.parametrize("broken_share", [0.0, 0.3, 1.0])
 def test_any_scores_give_a_labelled_tree(beam_size, broken_share, brute, rng):
@@ -71,7 +83,7 @@ def test_any_scores_give_a_labelled_tree(beam_size, broken_share, brute, rng):
     for table in (network.pointer_scores, network.label_scores):
         is_broken = rng.random(table.shape) < broken_share
         table[is_broken] = rng.choice([np.nan, np.inf, -np.inf], is_broken.sum())
-    heads, deprels = network.search(range(200), lengths, beam_size)
+    heads, deprels = network.search(range(200), lengths, beam_size, skip_penalty=beam_size - 1)
     assert all(brute.is_tree(row[: length + 1]) for row, length in zip(heads, lengths, strict=True))
     np.testing.assert_array_equal(deprels >= 0, heads > 0)
 

@@ -21,6 +21,9 @@ class StackPointer(nn.Module):
     `start_state` makes the first LSTM state by "attention" over the sentence or, for a bidirectional encoder,
     from its outputs at the two "ends". `dropout` applies to the LSTM's and the projections' outputs; dropout
     on the encoder's output is left to the caller. The labels do not include `root`.
+
+    `step` divides the pointer's scores by `temperature`; training does not. Above 1 it helps on other
+    languages, where the pointer is too sure of itself.
     """
 
     def __init__(
@@ -36,10 +39,14 @@ class StackPointer(nn.Module):
         decoder_input_dropout: float,
         recurrent_dropout: float,
         start_state: Literal["attention", "ends"],
+        temperature: float = 1.0,
     ) -> None:
         super().__init__()
         if start_state not in ("attention", "ends"):
             raise ValueError(f"expected start_state to be 'attention' or 'ends', got {start_state!r}")
+        if temperature <= 0:
+            raise ValueError(f"expected a temperature above 0, got {temperature}")
+        self.temperature = temperature
         self.dropout = dropout
         self.decoder_input_dropout = decoder_input_dropout
         self.recurrent_dropout = recurrent_dropout
@@ -143,7 +150,7 @@ class StackPointer(nn.Module):
         # Shape: (sentence, hypothesis, arc)
         queries = self.pointer_query(hidden).reshape(pointer_keys.size(0), -1, pointer_keys.size(1))
         scores = queries @ pointer_keys + pointer_biases.unsqueeze(1)
-        return scores.log_softmax(-1), hidden, cell
+        return (scores / self.temperature).log_softmax(-1), hidden, cell
 
     def label(
         self, label_dependents: torch.Tensor, hidden: torch.Tensor

@@ -24,19 +24,30 @@ class _Beams(NamedTuple):
     top_heads: NDArray[np.int64]
     # The top's latest dependent: 0 if it has none, which means that the last step attached the top.
     latest_dependents: NDArray[np.int64]
+    # The rightmost word that has been popped or has taken a dependent on its right. A word to its left that
+    # still has no head is skipped: only a crossing arc can reach it.
+    frontiers: NDArray[np.int64]
     # Shape: (sentence, slot, position), and -1 where there is none yet.
     heads: NDArray[np.int32]
     deprels: NDArray[np.int32]
 
 
 def beam_search(
-    run: RunStage, prepared: Sequence[np.ndarray], lengths: np.ndarray, beam_size: int
+    run: RunStage,
+    prepared: Sequence[np.ndarray],
+    lengths: np.ndarray,
+    beam_size: int,
+    skip_penalty: float = 0.0,
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """
     Return the heads and deprels, each of shape (batch, position), of the best derivation found.
 
     `prepared` is the output of `StackPointer.prepare`. Every result is a tree with one root. Heads are 0 at
     position 0 and on padding; deprels are -1 there and for the word that hangs from the root.
+
+    Skipping a word costs little at the time and much at the end, so such hypotheses crowd out better ones.
+    `skip_penalty` is charged for each skipped word and paid back when it is attached. It thus decides which
+    hypotheses stay in the beam, but changes no finished tree's score.
     """
     if beam_size < 1:
         raise ValueError(f"expected a beam size of at least 1, got {beam_size}")
@@ -69,7 +80,8 @@ def beam_search(
             hidden.take(origins, axis=0),
             cell.take(origins, axis=0),
         )
-        _advance(np.ascontiguousarray(log_probabilities, dtype=np.float32), lengths, before, after)
+        log_probabilities = np.ascontiguousarray(log_probabilities, dtype=np.float32)
+        _advance(log_probabilities, lengths, float(skip_penalty), before, after)
 
         # The word that hangs from the root takes no label.
         sentences, slots = np.nonzero(
@@ -93,14 +105,18 @@ def beam_search(
 def _start_beams(batch_size: int, beam_size: int, width: int) -> _Beams:
     scores = np.full((batch_size, beam_size), -np.inf)
     scores[:, 0] = 0.0
-    origins, tops, top_heads, latest_dependents = np.zeros((4, batch_size, beam_size), dtype=np.int64)
+    origins, tops, top_heads, latest_dependents, frontiers = np.zeros(
+        (5, batch_size, beam_size), dtype=np.int64
+    )
     heads, deprels = np.full((2, batch_size, beam_size, width), -1, dtype=np.int32)
     heads[:, :, 0] = 0
-    return _Beams(scores, origins, tops, top_heads, latest_dependents, heads, deprels)
+    return _Beams(scores, origins, tops, top_heads, latest_dependents, frontiers, heads, deprels)
 
 
 @compiled(nogil=True)
-def _advance(log_probabilities: np.ndarray, lengths: np.ndarray, before: _Beams, after: _Beams) -> None:
+def _advance(
+    log_probabilities: np.ndarray, lengths: np.ndarray, skip_penalty: float, before: _Beams, after: _Beams
+) -> None:
     """Fill `after` with the best legal continuations of `before`, given scores (sentence, slot, position)."""
     active, beam_size, _ = log_probabilities.shape
     for sentence in range(active):
@@ -113,8 +129,17 @@ def _advance(log_probabilities: np.ndarray, lengths: np.ndarray, before: _Beams,
         for origin in range(beam_size):
             score, heads = before.scores[sentence, origin], before.heads[sentence, origin]
             top, latest = before.tops[sentence, origin], before.latest_dependents[sentence, origin]
+            frontier = before.frontiers[sentence, origin]
+            # The words that are skipped if the frontier moves to the top.
+            passed = 0
+            for word in range(frontier + 1, top):
+                passed += heads[word] < 0
             for pointer in range(length + 1):
                 total = score + bounded(log_probabilities[sentence, origin, pointer])
+                if pointer >= top:
+                    total -= skip_penalty * passed
+                if pointer < frontier and pointer != top:
+                    total += skip_penalty
                 if total <= scores[beam_size - 1]:
                     continue
                 can_attach = pointer > latest and heads[pointer] < 0
@@ -132,6 +157,8 @@ def _advance(log_probabilities: np.ndarray, lengths: np.ndarray, before: _Beams,
             for word in range(1, length + 1):
                 heads[word] = before.heads[sentence, origin, word]
                 after.deprels[sentence, slot, word] = before.deprels[sentence, origin, word]
+            frontier = before.frontiers[sentence, origin]
+            after.frontiers[sentence, slot] = max(frontier, top) if pointer >= top else frontier
             if pointer == top:
                 tops[slot], after.latest_dependents[sentence, slot] = heads[top], top
             elif pointer > 0:

@@ -1,22 +1,15 @@
 """The cues at the boundaries between tokens, from which sentences are ended and some tokens are joined."""
 
 from enum import IntEnum
-from functools import cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
 from xling_parser.text import linear
 from xling_parser.text.characters import Characters, Kind
-from xling_parser.text.hashing import Spans, Table, code_points, distinct, hash_strings, short_keys
+from xling_parser.text.hashing import Spans, Table, short_keys
+from xling_parser.text.tokens import Tokens, abbreviations
 from xling_parser.text.vocabulary import Vocabulary, magnitude
-
-
-class Shape(IntEnum):
-    """What a token looks like, beyond the `Kind` of its first character."""
-
-    CAPITALS, INITIAL, LETTER, DOTTED, SMALL_NUMBER, YEAR, ROMAN, ADDRESS = range(32, 40)
-    OPENING_QUOTE, CLOSING_QUOTE = range(40, 42)
 
 
 class Habit(IntEnum):
@@ -27,109 +20,21 @@ class Habit(IntEnum):
 
 # The cues that a very short text lacks.
 FROM_TEXT = (
-    "dotted",
-    "undotted",
-    "inner_dotted",
-    "next_habit",
-    "opens_lines",
-    "closes_lines",
-    "nouns",
-    "strictness",
-    "word_share",
-    "next_share",
-)
+    "dotted", "undotted", "inner_dotted", "next_habit", "opens_lines", "closes_lines", "nouns", "strictness",
+    "word_share", "next_share",
+)  # fmt: skip
 
 
-class Boundaries:
-    """A text's tokens. Boundary `i` follows token `i`, and the last one ends a line."""
+class Boundaries(Tokens):
+    """Tokens as a splitter sees them: with the words that it knows, and `habits` counted in other text."""
 
     def __init__(self, text: Characters, tokens: Spans, vocabulary: Vocabulary, habits: Table) -> None:
-        self.text, self.tokens, self._vocabulary, self._stored_habits = text, tokens, vocabulary, habits
-        self.hashes = tokens.hashes(text.folded)
-        self.words = distinct(self.hashes)
-        self.kinds = text.kinds[tokens.starts]
-        # A word may start with a mark, as 'tis does.
-        last_kinds = text.kinds[tokens.stops - 1]
-        self.kinds = np.where((self.kinds > Kind.DIGIT) & (last_kinds <= Kind.DIGIT), last_kinds, self.kinds)
-        self.is_word = self.kinds <= Kind.DIGIT
-        self.is_final = (self.kinds >= Kind.STOP) & (self.kinds <= Kind.ELLIPSIS)
-        self.is_spaced = np.roll(text.kinds[tokens.starts - 1] == Kind.SPACE, -1)
-        self.ends_line = np.zeros(len(self.kinds), bool)
-        self.ends_line[np.searchsorted(tokens.starts, text.line_breaks) - 1] = self.ends_line[-1] = True
-        self.opens_line = np.roll(self.ends_line, 1)
-        self.lines = np.cumsum(self.opens_line) - 1
-        self.is_before_stop = self.is_word & ~self.is_spaced
-        self.is_before_stop &= np.roll((self.kinds == Kind.STOP) & (tokens.lengths == 1), -1)
+        super().__init__(text, tokens)
+        self._vocabulary, self._stored_habits = vocabulary, habits
 
-    @cached_property
-    def shapes(self) -> np.ndarray:
-        starts, lengths, text = self.tokens.starts, self.tokens.lengths, self.text
-        shapes = self.kinds.copy()
-        is_upper, is_number = self.kinds == Kind.UPPER, self.kinds == Kind.DIGIT
-        shapes[is_upper & (text.kinds[self.tokens.stops - 1] == Kind.UPPER)] = Shape.CAPITALS
-        shapes[is_upper & (lengths == 1)] = Shape.INITIAL
-        is_uncapitalised = (self.kinds == Kind.LOWER) | (self.kinds == Kind.CASELESS)
-        shapes[is_uncapitalised & (self.sizes == 1)] = Shape.LETTER
-        shapes[is_number & (lengths <= 2)] = Shape.SMALL_NUMBER
-        shapes[is_number & (lengths == 4)] = Shape.YEAR
-        shapes[(shapes == Shape.CAPITALS) & (_roman_numerals()[self.hashes] > 0)] = Shape.ROMAN
-        dotted = np.searchsorted(starts, text.where(Kind.STOP), "right") - 1
-        dotted = dotted[(self.kinds[dotted] <= Kind.CASELESS) & (lengths[dotted] > 1)]
-        shapes[dotted] = np.where(lengths[dotted] > 7, Shape.ADDRESS, Shape.DOTTED)
-        shapes[(self.kinds == Kind.STOP) & (lengths > 1)] = Kind.ELLIPSIS
-        quotes = np.flatnonzero(self.kinds == Kind.QUOTE)
-        shares = self._opening_shares(quotes)
-        shapes[quotes[shares > 0.4]] = Shape.OPENING_QUOTE
-        shapes[quotes[shares < -0.4]] = Shape.CLOSING_QUOTE
-        return shapes
-
-    def _opening_shares(self, quotes: np.ndarray) -> np.ndarray:
-        """For each quote, from 1 if such quotes always open a quotation in this text to -1 if they close it."""
-        codes = self.text.codes[self.tokens.starts[quotes]]
-        votes = self.is_spaced[quotes - 1] * 1.0 - self.is_spaced[quotes]
-        usual = np.isin(codes, code_points("«“„‹`")) * 1.0 - np.isin(codes, code_points("»”›"))
-        ids = distinct(codes.astype(np.uint64)).ids
-        return (np.bincount(ids, votes)[ids] + 0.5 * usual) / (np.bincount(ids, abs(votes))[ids] + 0.5)
-
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        """Each token's length without its combining marks."""
-        marks = np.searchsorted(self.tokens.starts, np.flatnonzero(self.text.is_mark), "right") - 1
-        return np.maximum(self.tokens.lengths - np.bincount(marks[marks >= 0], minlength=len(self.kinds)), 1)
-
-    @cached_property
-    def _closes_abbreviation(self) -> np.ndarray:
-        """The stops after initials and listed abbreviations."""
-        words = np.flatnonzero(self.is_before_stop)
-        is_short = np.isin(self.shapes[words], (Shape.INITIAL, Shape.LETTER, Shape.DOTTED))
-        closes = np.zeros(len(self.kinds), bool)
-        closes[(words + 1) % len(closes)] = is_short | (_abbreviations()[self.hashes[words]] > 0)
-        return closes
-
-    @cached_property
-    def _last_final(self) -> np.ndarray:
-        """For each token, the final mark that it is, or that it follows as `)` may; or else itself."""
-        places = np.arange(len(self.kinds))
-        trails = (
-            np.isin(self.kinds, (Kind.QUOTE, Kind.CLOSE, Kind.APOSTROPHE, Kind.PICTURE)) & ~self.opens_line
-        )
-        last = np.maximum.accumulate(np.where(trails, 0, places))
-        return np.where(self.is_final[last], last, places)
-
-    @cached_property
-    def _next_word(self) -> np.ndarray:
-        """For each boundary, the next token, or the word that follows it if it is a mark."""
-        following = np.minimum(np.arange(1, len(self.kinds) + 1), len(self.kinds) - 1)
-        skips = ~self.is_word[following] & self.is_word[following[following]]
-        return np.where(skips, following[following], following)
-
-    @cached_property
-    def _may_open(self) -> np.ndarray:
-        """The words that open a line or follow a final mark."""
-        may_open = self.opens_line.copy()
-        may_open[self._next_word[self.is_final[self._last_final]]] = True
-        may_open[self._next_word[self.opens_line & ~self.is_word]] = True
-        return may_open
+    def is_listed_with_stop(self, words: np.ndarray) -> np.ndarray:
+        spans = Spans(self.tokens.starts[words], self.tokens.stops[words] + 1)
+        return self._vocabulary.listed[spans.hashes(self.text.folded)] > 0
 
     @cached_property
     def _has_habit(self) -> dict[Habit, np.ndarray]:
@@ -139,7 +44,7 @@ class Boundaries:
             Habit.BEFORE_STOP: self.is_before_stop,
             Habit.BEFORE_INNER_STOP: self.is_before_stop & np.roll(goes_on, -2),
             Habit.LOWER: self.kinds == Kind.LOWER,
-            Habit.INNER_CAPITAL: (self.kinds == Kind.UPPER) & ~self._may_open,
+            Habit.INNER_CAPITAL: (self.kinds == Kind.UPPER) & ~self.may_open,
             Habit.OPENS_LINE: self.opens_line,
             Habit.CLOSES_LINE: self.ends_line,
         }
@@ -161,16 +66,15 @@ class Boundaries:
     def end_candidates(self) -> np.ndarray:
         """The boundaries inside lines at which a sentence of punctuated text may end."""
         is_plain = self.is_word & (~self.is_spaced | np.roll(self.kinds == Kind.LOWER, -1))
-        is_before_mark = np.roll(np.isin(self.kinds, (Kind.COMMA, Kind.CLOSE, Kind.STOP, Kind.FINAL)), -1)
-        return np.flatnonzero(~is_plain & ~is_before_mark & ~self.ends_line)
+        return np.flatnonzero(~is_plain & ~self.is_before_closing & ~self.ends_line)
 
     def end_cues(self, at: np.ndarray) -> dict[str, np.ndarray]:
         """`word` is the token before the final mark, or the last token if there is no such mark."""
         count, vocabulary, shapes, hashes = len(self.kinds), self._vocabulary, self.shapes, self.hashes
-        final = self._last_final[at]
+        final = self.last_final[at]
         has_mark = self.is_final[final]
-        word, right, following = (final - has_mark) % count, (at + 1) % count, self._next_word[at]
-        before = (word - 1 - self._closes_abbreviation[word - 1]) % count
+        word, right, following = (final - has_mark) % count, (at + 1) % count, self.next_word[at]
+        before = (word - 1 - self.closes_abbreviation[word - 1]) % count
         after = (following + 1) % count
         spans, next_hashes = self.tokens.at(word), hashes[following]
         dotted = self._elsewhere(Habit.BEFORE_STOP, word)
@@ -181,7 +85,7 @@ class Boundaries:
         for step in range(1, 6):
             has_vowel |= self.text.is_vowel[np.maximum(spans.stops - step, spans.starts)]
         is_cased = self.kinds <= Kind.UPPER
-        inner = is_cased & ~self._may_open
+        inner = is_cased & ~self.may_open
         nouns = np.mean(self.kinds[inner] == Kind.UPPER) if inner.sum() > 100 else -1
         return {
             "mark": np.where(has_mark, shapes[final], 0),
@@ -200,7 +104,7 @@ class Boundaries:
             "word_tag": vocabulary.tags[hashes[word]],
             "word_known": magnitude(vocabulary.counts[hashes[word]], 2),
             "has_vowel": has_vowel,
-            "abbreviation": _abbreviations()[hashes[word]] * (shapes[final] == Kind.STOP),
+            "abbreviation": abbreviations()[hashes[word]] * (shapes[final] == Kind.STOP),
             "before": hashes[before],
             "before_shape": shapes[before],
             "before_tag": vocabulary.tags[hashes[before]],
@@ -240,7 +144,7 @@ class Boundaries:
     def _line_cues(self, at: np.ndarray, following: np.ndarray) -> linear.Cues:
         """Whether the line's other sentences open with capitals, what is open, and how far marks are."""
         lines, kinds = self.lines[at], self.kinds
-        is_capital, is_cased = self._may_open & (kinds == Kind.UPPER), self._may_open & (kinds <= Kind.UPPER)
+        is_capital, is_cased = self.may_open & (kinds == Kind.UPPER), self.may_open & (kinds <= Kind.UPPER)
         capitals = np.bincount(self.lines, is_capital)[lines] - is_capital[following]
         cased = np.bincount(self.lines, is_cased)[lines] - is_cased[following]
         firsts = np.flatnonzero(self.opens_line)[lines]
@@ -250,8 +154,8 @@ class Boundaries:
             totals = np.cumsum(steps)
             return totals[at] - totals[firsts] + steps[firsts]
 
-        marks = np.flatnonzero((self.is_final & ~self._closes_abbreviation) | self.ends_line)
-        passed = np.searchsorted(marks, self._last_final[at])
+        marks = np.flatnonzero((self.is_final & ~self.closes_abbreviation) | self.ends_line)
+        passed = np.searchsorted(marks, self.last_final[at])
         last_mark = np.where(passed > 0, marks[passed - 1], -1)
         next_mark = marks[np.minimum(np.searchsorted(marks, at, "right"), len(marks) - 1)]
         return {
@@ -290,28 +194,3 @@ class Boundaries:
             "pair": known(at, at + 1), "pair_before": known(at - 1, at), "pair_after": known(at + 1, after),
             "triple": np.maximum(known(at - 1, at + 1), known(at, after)),
         }  # fmt: skip
-
-
-@lru_cache(1)
-def listed_abbreviations() -> dict[str, int]:
-    """Common abbreviations without their stop: 1 if they come before what they qualify, else 2."""
-    rows = Path(__file__).with_name("abbreviations.tsv").read_text("utf-8").splitlines()[1:]
-    return {
-        word: kind
-        for row in rows
-        for kind, cell in enumerate(row.split("\t")[1:], 1)
-        for word in cell.split()
-    }
-
-
-@lru_cache(1)
-def _abbreviations() -> Table:
-    listed = listed_abbreviations()
-    return Table(short_keys(hash_strings(list(listed))), list(listed.values()))
-
-
-@lru_cache(1)
-def _roman_numerals() -> Table:
-    units = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-    numerals = ["x" * tens + unit for tens in range(3) for unit in units]
-    return Table(short_keys(hash_strings(numerals)), np.ones(len(numerals)))

@@ -74,7 +74,9 @@ def learn_general(languages: Mapping[str, Sources]) -> Knowledge:
             if random.random() < 0.15:
                 for vary in (with_mark_as_letter, with_reduplication):
                     lessons.add_cuts(gold_text(vary(part[:50], random)), knowledge)
-    return Knowledge(Weights(*(table.compact(_LEAST_GENERAL_WEIGHT) for table in lessons.weights(Weights()))))
+    return Knowledge(
+        Weights(*(table.compact(_LEAST_GENERAL_WEIGHT) for table in lessons.corrections(Weights())))
+    )
 
 
 def learn_language(sources: Sources, general: Knowledge) -> Knowledge:

@@ -27,6 +27,7 @@ _KINDS = {
         (".", Kind.STOP), ("‽።៕။꓿᭞᭟꧈꧉", Kind.FINAL), ("…", Kind.ELLIPSIS), ("၊", Kind.COMMA),
         ('"＂', Kind.QUOTE), (_APOSTROPHES, Kind.APOSTROPHE), ("-‐‑־", Kind.HYPHEN), ("¿¡", Kind.OPEN),
         ("་༌", Kind.UNSPACED), ("ー", Kind.KATAKANA), ("々〇", Kind.UNSPACED), ("\u200b\ufeff", Kind.SPACE),
+        ("՛՜՞՟", Kind.ATTACHED),
     ]
     for character in characters
 }  # fmt: skip
@@ -59,8 +60,8 @@ _FOOTNOTES = re.compile(
     r"[.!?。…](?:[\"”»)]?((?:\[[^][\n\r]{1,20}\]| \[\d{1,3}\]|[¹²³⁰⁴-⁹†‡]{1,3})+)"
     r"|(?<=[a-z]{4}.)(\d{1,2})(?= [A-Z]))"
 )
-# Between letters, these are part of the spelling: Catalan's dot, and Hebrew's and Armenian's signs.
-_INNER_MARKS = "·׳״՛՜՞՟"
+# Between letters, these are part of the spelling: Catalan's dot and Hebrew's signs of abbreviation.
+_INNER_MARKS = "·׳״"
 _LONGEST_QUOTATION = 400
 _UNSEEN = np.uint32(0xFFFFFFFF)
 
@@ -189,6 +190,7 @@ class Characters:
                 and self.text[at] == "\u202f"
             ):
                 self.kinds[at] = Kind.ATTACHED
+                self.is_bound[at + 1] = is_inside
 
     def _attach_marks(self) -> None:
         """Combining marks and joiners take the kind of the character that they follow."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from xling_parser.text import linear
 from xling_parser.text.characters import Characters, Kind
+from xling_parser.text.conventions import Conventions, elision_level
 from xling_parser.text.hashing import Spans, Table, distinct, runs
 from xling_parser.text.vocabulary import Vocabulary, magnitude
 
@@ -14,19 +15,20 @@ from xling_parser.text.vocabulary import Vocabulary, magnitude
 GENERAL = linear.templates("""
     kl1 kr1, ml1 mr1, kl2 kl1 kr1, kl1 kr1 kr2, ml2 ml1 mr1, ml1 mr1 mr2, ml2 ml1 mr1 mr2
     kl3 kl2 kl1 kr1 kr2, kl2 kl1 kr1 kr2 kr3, is_repeat kl1, ml1 mr1 left_size, ml1 mr1 right_size
-    ml1 mr1 left_size right_size, ml1 mr1 left_size vowels, kl1 kr1 elision left_size vowels
-    kl1 kr1 elision, ml1 mr1 left_alone right_alone, kl1 kr1 elision right_alone, ml1 mr1 is_doubled
-    kl1 kr1 left_known right_known both_known, ml1 mr1 both_known, kl1 kr1 letterlike, icu kl1 kr1
-    icu kl1 kr1 ending starting crossing, ml1 mr1 is_opening is_closing, is_repeat are_marks, mark left_kind right_kind
-    mark is_doubled, mark left_size right_size
+    ml1 mr1 left_size right_size, ml1 mr1 left_size vowels, ml1 mr1 left_alone right_alone
+    elision? kl1 kr1, elision? kl1 kr1 left_size vowels, elision? kl1 kr1 right_alone, letterlike? kl1 kr1
+    is_doubled? ml1 mr1, is_doubled? mark, kl1 kr1 left_known right_known both_known, both_known? ml1 mr1
+    icu? kl1 kr1, icu? kl1 kr1 ending starting crossing, ml1 mr1 is_opening is_closing, are_marks? is_repeat
+    mark? left_kind right_kind, mark? left_size right_size
 """)
 SPELLING = linear.templates("""
     l1, r1, l2, r2, l1 r1, l2 l1, r1 r2, l2 l1 r1, l1 r1 r2, l3 l2 l1, r1 r2 r3, l3 l2, r2 r3
-    left ml1 mr1, right ml1 mr1, left r1, l1 right, left right, l1 kr1 icu, kl1 r1 icu, icu icu_left icu_right
-    icu icu_word_left icu_right, icu icu_left icu_word_right, icu icu_word_left icu_word_right
-    icu ending icu_left, icu starting icu_right, icu crossing icu_left icu_right
-    mark left, mark right, mark left right, mark left_end, mark right_end
-    l1 icu icu_left icu_right, r1 icu icu_left icu_right, l1 starting, r1 ending, l1 ending, r1 starting
+    left ml1 mr1, right ml1 mr1, left r1, l1 right, left right
+    mark? left, mark? right, mark? left right, mark? left_end, mark? right_end
+    icu? l1 kr1, icu? kl1 r1, icu? icu_left icu_right, icu? icu_word_left icu_right
+    icu? icu_left icu_word_right, icu? icu_word_left icu_word_right, icu? ending icu_left
+    icu? starting icu_right, icu? crossing icu_left icu_right, icu? l1 icu_left icu_right
+    icu? r1 icu_left icu_right, starting? l1, ending? r1, ending? l1, starting? r1, crossing? kl1 kr1
 """)
 # The cues that a very short text lacks.
 FROM_TEXT = ("elision", "letterlike", "left_alone", "right_alone")
@@ -44,9 +46,9 @@ class Places(NamedTuple):
     chunks: np.ndarray  # (chunk,) for each chunk of the text, the first that is spelt the same
 
 
-def cut_tokens(text: Characters, weights: Table, vocabulary: Vocabulary, cuts_letters: bool) -> Spans:
+def cut_tokens(text: Characters, weights: Table, vocabulary: Vocabulary, conventions: Conventions) -> Spans:
     """The tokens, but for those that `boundaries` will join: a final full stop is always cut off here."""
-    places = find_places(text, vocabulary, cuts_letters)
+    places = find_places(text, vocabulary, conventions)
     scores = linear.scores(weights, linear.features(places.cues, GENERAL + SPELLING)) + places.priors
     is_cut = np.zeros(len(text.codes), bool)
     is_cut[places.at[scores > 0]] = True
@@ -80,8 +82,7 @@ def _final_stops(text: Characters) -> np.ndarray:
     return stops[is_final & ~text.is_bound[stops]]
 
 
-def find_places(text: Characters, vocabulary: Vocabulary, cuts_letters: bool) -> Places:
-    """With `cuts_letters`, also between two letters of a script that has spaces."""
+def find_places(text: Characters, vocabulary: Vocabulary, conventions: Conventions) -> Places:
     spellings = distinct(text.chunks.hashes(text.folded << 8 | text.kinds))
     chunks = text.chunks.at(spellings.firsts)
     # The distinct chunks, each with the spacing that follows it, are a short text of their own.
@@ -92,9 +93,10 @@ def find_places(text: Characters, vocabulary: Vocabulary, cuts_letters: bool) ->
     is_open = ~text.is_bound
     is_open[_final_stops(text)] = False
     is_place = is_open[source] & ~is_space & ~np.roll(is_space, 1)
+    is_place[_inside_listed_words(folded, kinds, vocabulary)] = False
     before = np.roll(kinds, 1)
     is_place &= (kinds != Kind.DIGIT) | (before != Kind.DIGIT)
-    if not cuts_letters:
+    if not conventions.cuts_letters:
         is_place &= (kinds > Kind.CASELESS) | (before > Kind.CASELESS)
     at = np.flatnonzero(is_place)
     is_unspaced = (kinds >= Kind.UNSPACED) & (kinds <= Kind.KATAKANA)
@@ -102,11 +104,25 @@ def find_places(text: Characters, vocabulary: Vocabulary, cuts_letters: bool) ->
         **_character_cues(folded, kinds, text.is_vowel[source], at),
         **_word_cues(folded, kinds, at, vocabulary),
         **_dictionary_cues(folded, is_unspaced, at),
-        **_known_word_cues(folded, is_unspaced | (cuts_letters & (kinds <= Kind.CASELESS)), at, vocabulary),
+        **_known_word_cues(
+            folded, is_unspaced | (conventions.cuts_letters & (kinds <= Kind.CASELESS)), at, vocabulary
+        ),
     }
+    is_at_apostrophe = (kinds[at - 1] == Kind.APOSTROPHE) | (kinds[at] == Kind.APOSTROPHE)
+    cues["elision"] = is_at_apostrophe * (conventions.elision or elision_level(kinds))
     priors = np.array([0, -_ICU_PRIOR, _ICU_PRIOR], np.float32)[cues["icu"]]
     priors += _MARKS_PRIOR * (cues["are_marks"] & ~cues["is_repeat"])
     return Places(source[at], cues, priors, spellings.firsts[spellings.ids])
+
+
+def _inside_listed_words(folded: np.ndarray, kinds: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
+    words = runs((kinds != Kind.SPACE) & ((kinds < Kind.STOP) | (kinds > Kind.CLOSE)))
+    chunks = runs(kinds != Kind.SPACE)
+    # A chunk without the punctuation at its edges. A colon or stop inside it may be part of the word.
+    owners = np.searchsorted(chunks.stops, words.starts, "right")
+    cores = Spans(words.starts[np.diff(owners, prepend=-1) > 0], words.stops[np.diff(owners, append=-1) != 0])
+    listed = cores.at(vocabulary.listed[cores.hashes(folded)] > 0)
+    return Spans(listed.starts + 1, listed.stops).positions()
 
 
 def _character_cues(
@@ -166,12 +182,6 @@ def _word_cues(folded: np.ndarray, kinds: np.ndarray, at: np.ndarray, vocabulary
     cues["is_doubled"] = cues["left"] == cues["right"]
     cues["is_opening"] = kinds[left.starts - 1] == Kind.SPACE
     cues["is_closing"] = kinds[right.stops] == Kind.SPACE
-    # Where the apostrophe marks elision, nearly every one follows a word's first or second letter.
-    inner = np.flatnonzero((kinds[1:-1] == Kind.APOSTROPHE) & is_letter[:-2] & is_letter[2:]) + 1
-    elided = (inner - run_starts[inner - 1] <= 2) & (run_stops[inner + 1] - inner > 2)
-    elision = 0 if len(inner) < 4 else 1 + np.searchsorted([0.3, 0.6, 0.75], elided.mean())
-    is_at_apostrophe = (kinds[at - 1] == Kind.APOSTROPHE) | (kinds[at] == Kind.APOSTROPHE)
-    cues["elision"] = is_at_apostrophe * elision
     return cues
 
 

@@ -7,6 +7,7 @@ from xling_parser.text import linear
 from xling_parser.text.boundaries import Boundaries
 from xling_parser.text.characters import Characters, Kind
 from xling_parser.text.hashing import Spans, Table
+from xling_parser.text.tokens import Shape
 
 # The cues are defined in `boundaries`. General templates name no word, so they suit any language.
 END_GENERAL = linear.templates("""
@@ -15,9 +16,9 @@ END_GENERAL = linear.templates("""
     mark left_kind left_spaced spaced right_shape right_spaced, mark left_kind right_shape in_quotes
     mark left_kind in_brackets, mark word_shape next_shape, mark word_shape word_size has_vowel next_case
     mark word_shape before_shape next_case, mark word_shape next_shape after_shape
-    mark abbreviation, abbreviation next_case, mark dotted undotted word_size, mark inner_dotted
+    mark abbreviation, abbreviation? next_case, mark dotted undotted word_size, mark inner_dotted
     mark word_shape word_known word_size, mark next_case next_habit, mark next_case next_known
-    mark word_shape next_case next_habit, mark word_shape next_case next_known, abbreviation next_known
+    mark word_shape next_case next_habit, mark word_shape next_case next_known, abbreviation? next_known
     mark word_shape next_case next_size, mark word_shape next_case nouns, mark left_kind since
     mark word_shape since, mark left_kind until, mark next_case next_tag, mark word_tag next_case
     mark left_kind next_case opens_lines, mark word_shape before_tag, mark word_share word_size
@@ -57,6 +58,8 @@ _LONG_IN_TRANSCRIPT, _LONG_IF_BARE, _LONGEST = 32, 70, 300
 _BARE = 0.02
 # Headings and signatures run into the next sentence more often in treebanks than in text with its lines.
 _UNMARKED_MARGIN = 0.7
+_ABBREVIATION_MARGIN, _LETTER_MARGIN = 5.0, -2.5
+_COMMON_IN_LOWER_CASE = 6
 _LENGTH_SPREAD = 0.7
 
 
@@ -73,8 +76,25 @@ def find_ends(boundaries: Boundaries, weights: Table) -> np.ndarray:
     is_end = boundaries.ends_line.copy()
     cues = boundaries.end_cues(at)
     scores = linear.scores(weights, linear.features(cues, END_GENERAL + END_SPELLING))
-    is_end[at] = scores > np.where(cues["mark"] == 0, _UNMARKED_MARGIN, 0)
+    is_end[at] = scores > _margins(cues)
     return is_end
+
+
+def _margins(cues: linear.Cues) -> np.ndarray:
+    """The score that an end needs. It is not 0 in the cases that one treebank shows too seldom to teach."""
+    is_stop = cues["mark"] == Kind.STOP
+    is_initial = is_stop & (cues["word_shape"] == Shape.INITIAL)
+    # A word that is nearly always in lower case has its capital because it opens a sentence.
+    opens = (cues["next_shape"] == Kind.UPPER) & (cues["next_known"] == _COMMON_IN_LOWER_CASE)
+    # One language's abbreviation may be another's word.
+    is_listed = (cues["abbreviation"] == 1) & ((cues["word_known"] == 0) | ~cues["has_vowel"] | ~opens)
+    is_habitual = (cues["inner_dotted"] > 1) & (cues["word_size"] <= 4) & (cues["casing"] > 1) & ~opens
+    is_abbreviation = is_stop & (cues["undotted"] == 0) & (is_listed | is_habitual)
+    is_second_initial = is_initial & (cues["before_shape"] == Shape.INITIAL)
+    return np.select(
+        [cues["mark"] == 0, is_initial & opens, is_abbreviation | is_second_initial],
+        [_UNMARKED_MARGIN, _LETTER_MARGIN, _ABBREVIATION_MARGIN],
+    )
 
 
 def add_pauses(boundaries: Boundaries, is_end: np.ndarray, weights: Table, usual_length: float) -> None:
@@ -83,12 +103,19 @@ def add_pauses(boundaries: Boundaries, is_end: np.ndarray, weights: Table, usual
     stretches = Spans(np.append(0, stops[:-1]), stops)
     lengths = stretches.lengths
     is_bare = np.add.reduceat(~boundaries.is_word, stretches.starts) < _BARE * lengths
-    is_transcript = np.mean(~boundaries.is_word) < _BARE and lengths.mean() > _LONG_IN_TRANSCRIPT
-    stretches = stretches.at(is_transcript | (is_bare & (lengths > _LONG_IF_BARE)) | (lengths > _LONGEST))
+    is_open = ~boundaries.follows_final[stops - 1]
+    is_transcript = (
+        is_open.mean() > 0.75 and lengths.mean() > _LONG_IN_TRANSCRIPT and (is_bare.all() or len(stops) > 3)
+    )
+    is_long = (
+        (is_transcript & is_open) | ((is_bare | is_open) & (lengths > _LONG_IF_BARE)) | (lengths > _LONGEST)
+    )
+    stretches = stretches.at(is_long)
     if not len(at := stretches.positions()):
         return
     scores = linear.scores(weights, linear.features(boundaries.end_cues(at), PAUSE_GENERAL + PAUSE_SPELLING))
-    scores[np.roll(np.isin(boundaries.kinds, (Kind.COMMA, Kind.CLOSE, Kind.STOP, Kind.FINAL)), -1)[at]] -= 10
+    scores[boundaries.is_before_closing[at]] -= 10
+    scores[np.isin(boundaries.kinds[at], (Kind.COMMA, Kind.COLON, Kind.ELLIPSIS))] += 1
     # The lengths of sentences are about log-normal.
     sizes = np.arange(1, min(int(6 * usual_length), _LONGEST) + 1)
     length_scores = -0.5 * (np.log(sizes / (0.75 * usual_length)) / _LENGTH_SPREAD) ** 2 - 1
@@ -104,7 +131,7 @@ def find_stop_joins(boundaries: Boundaries, is_end: np.ndarray, weights: Table) 
     """The tokens to which the full stop after them belongs."""
     at = np.flatnonzero(boundaries.is_before_stop & ~is_end)
     features = linear.features(stop_cues(boundaries, at, is_end), STOP_GENERAL + STOP_SPELLING)
-    return at[linear.scores(weights, features) > 0]
+    return at[(linear.scores(weights, features) > 0) | (boundaries.is_listed_with_stop(at) & ~is_end[at + 1])]
 
 
 def stop_cues(boundaries: Boundaries, at: np.ndarray, is_end: np.ndarray) -> dict[str, np.ndarray]:

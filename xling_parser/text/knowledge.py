@@ -12,6 +12,7 @@ import numpy as np
 from xling_parser.text import ends
 from xling_parser.text.boundaries import Boundaries
 from xling_parser.text.characters import Characters
+from xling_parser.text.conventions import Conventions
 from xling_parser.text.cuts import cut_tokens
 from xling_parser.text.hashing import Spans, Table
 from xling_parser.text.multiwords import Expansions, Rewrite, Rewrites, Rules, expand
@@ -40,12 +41,6 @@ class Weights(NamedTuple):
     multiwords: Table = Table()
 
 
-class Conventions(msgspec.Struct, frozen=True):
-    cuts_letters: bool = False  # whether two tokens may meet between letters, in a script that has spaces
-    joins_letters: bool = False  # whether words other than numbers may hold spaces
-    sentence_length: float = 10.0  # in tokens
-
-
 class _Header(msgspec.Struct):
     version: int
     conventions: Conventions = Conventions()
@@ -64,7 +59,7 @@ class Knowledge:
     def split(self, text: Characters) -> SplitText:
         """The text must hold something besides spacing."""
         weights, conventions = self.weights, self.conventions
-        tokens = cut_tokens(text, weights.cuts, self.vocabulary, conventions.cuts_letters)
+        tokens = cut_tokens(text, weights.cuts, self.vocabulary, conventions)
         kept = ends.without_footnotes(text, tokens)
         boundaries = Boundaries(text, tokens.at(kept), self.vocabulary, self.habits)
         is_end = ends.find_ends(boundaries, weights.ends)

@@ -11,6 +11,7 @@ from xling_parser.text import boundaries as boundary_cues
 from xling_parser.text import cuts, ends, linear, multiwords
 from xling_parser.text.boundaries import Boundaries
 from xling_parser.text.characters import Characters, Kind, fold, is_lower, kind_of
+from xling_parser.text.conventions import Conventions, elision_level
 from xling_parser.text.gold import (
     GoldSentence,
     GoldText,
@@ -21,9 +22,9 @@ from xling_parser.text.gold import (
     transcribed,
 )
 from xling_parser.text.hashing import Table
-from xling_parser.text.knowledge import Conventions, Knowledge, Weights
+from xling_parser.text.knowledge import Knowledge, Weights
 from xling_parser.text.rules import folded_words, is_multiword, learn_rules
-from xling_parser.text.vocabulary import Vocabulary, vocabulary_of
+from xling_parser.text.vocabulary import Vocabulary, listed_vocabulary, vocabulary_of
 
 # Sentences are dealt into folds, and each fold is read with the words of the others, so that the
 # weights learn how far a vocabulary can be trusted on new text.
@@ -35,6 +36,9 @@ _PAUSE_EPOCHS = 2
 _BLINDED = 0.2
 # A way of splitting is taken up when this many tokens, and this share of them, show it.
 _LEAST_TOKENS, _LEAST_SHARE = 3, 0.002
+_LEAST_APOSTROPHES = 20
+# With this many sentences, half of a correction is made: to a weight that the base has, and to a new one.
+_HALF_TRUST_KNOWN, _HALF_TRUST_NEW = 100, 10
 # The base's sentence length counts as this many sentences.
 _LENGTH_INERTIA = 5
 
@@ -64,7 +68,7 @@ class Lessons:
         """Read the sentences as one text. The weights of `knowledge` are not used."""
         gold = gold_text(sentences)
         self.add_cuts(gold, knowledge)
-        self.add_multiwords(gold, knowledge)
+        self._add_multiwords(gold, knowledge)
         self._add_boundaries(gold, knowledge, punctuated)
         if punctuated:
             self._add_boundaries(
@@ -76,20 +80,21 @@ class Lessons:
                 gold_text([*lower_cased(bare[:half]), *bare[half:]] if punctuated else bare), knowledge
             )
 
-    def weights(self, base: Weights) -> Weights:
+    def corrections(self, base: Weights) -> Weights:
+        """What must be added to the weights of `base`."""
         return Weights(*(
             linear.train(table, self._examples[name], _PAUSE_EPOCHS if name == "pauses" else _EPOCHS)
             for name, table in base._asdict().items()
         ))  # fmt: skip
 
     def add_cuts(self, gold: GoldText, knowledge: Knowledge) -> None:
-        places = cuts.find_places(gold.text, knowledge.vocabulary, knowledge.conventions.cuts_letters)
+        places = cuts.find_places(gold.text, knowledge.vocabulary, knowledge.conventions)
         features = linear.features(self._blinded(places.cues, cuts.FROM_TEXT), self._templates.cuts)
         self._examples["cuts"].append(
             linear.yes_or_no(features, np.isin(places.at, gold.tokens.starts), places.priors)
         )
 
-    def add_multiwords(self, gold: GoldText, knowledge: Knowledge) -> None:
+    def _add_multiwords(self, gold: GoldText, knowledge: Knowledge) -> None:
         candidates = multiwords.Candidates(gold.text, gold.tokens, knowledge.rules, knowledge.vocabulary)
         every = np.arange(len(candidates.priors))
         tokens, analyses, context = candidates.in_context(every)
@@ -101,7 +106,7 @@ class Lessons:
         features = np.hstack([spelling[analyses], linear.features(context, multiwords.CONTEXT)])
         sizes = np.unique(tokens, return_counts=True)[1]
         self._examples["multiwords"].append(
-            linear.Examples(features, candidates.priors[analyses], is_right, sizes, np.ones(len(sizes)))
+            linear.Examples(features, candidates.priors[analyses], is_right, sizes)
         )
 
     def _add_boundaries(self, gold: GoldText, knowledge: Knowledge, punctuated: bool) -> None:
@@ -152,24 +157,25 @@ def learn(
         base,
         conventions=_conventions(sentences, base.conventions),
         rules=learn_rules(tokens, base.rules),
-        vocabulary=base.vocabulary.plus(vocabulary_of(count_words(words))),
+        vocabulary=base.vocabulary.plus(listed_vocabulary(count_words(words))),
         habits=base.habits.plus(_habits(text, base)),
     )
     lessons, punctuated = Lessons(ALL), is_punctuated(sentences)
     for fold_sentences, vocabulary in folds(sentences, _FOLDS):
         lessons.add(fold_sentences, replace(known, vocabulary=known.vocabulary.plus(vocabulary)), punctuated)
-    annotated = {fold(token.form) for token in tokens}
-    if listed := [word for word in words if fold(word.form) not in annotated and is_plain(word.form)]:
-        gold = gold_text([listed])
-        lessons.add_cuts(gold, known)
-        lessons.add_multiwords(gold, known)
-    vocabulary = known.vocabulary.plus(vocabulary_of(count_words(tokens)))
-    return replace(known, weights=lessons.weights(base.weights), vocabulary=vocabulary)
+    pairs = zip(base.weights, lessons.corrections(base.weights), strict=True)
+    weights = Weights(*(_corrected(table, correction, len(sentences)) for table, correction in pairs))
+    return replace(
+        known, weights=weights, vocabulary=known.vocabulary.plus(vocabulary_of(count_words(tokens)))
+    )
 
 
-def is_plain(form: str) -> bool:
-    """Whether a listed word teaches by standing alone between spaces. In a script without them it cannot."""
-    return len(form.split()) == 1 and not Kind.UNSPACED <= kind_of(form[0]) <= Kind.KATAKANA
+def _corrected(base: Table, correction: Table, sentence_count: int) -> Table:
+    """A few sentences would otherwise undo what the base learnt from many."""
+    half_trust = np.where(base[correction.keys.astype(np.uint64)] != 0, _HALF_TRUST_KNOWN, _HALF_TRUST_NEW)
+    return base.plus(
+        Table(correction.keys, correction.values * sentence_count / (sentence_count + half_trust))
+    )
 
 
 def folds(sentences: Sequence[GoldSentence], count: int) -> Iterable[tuple[list[GoldSentence], Vocabulary]]:
@@ -204,12 +210,21 @@ def _conventions(sentences: Sequence[GoldSentence], base: Conventions) -> Conven
     )
     least = max(_LEAST_TOKENS, _LEAST_SHARE * token_count)
     length = (token_count + _LENGTH_INERTIA * base.sentence_length) / (len(sentences) + _LENGTH_INERTIA)
-    return Conventions(base.cuts_letters or cut >= least, base.joins_letters or joined >= least, length)
+    written = "".join([token.form + " " * token.is_spaced for sentence in sentences for token in sentence])
+    elision = elision_level(
+        Characters(" ".join([*dict.fromkeys(written.split()), "\n"])).kinds, _LEAST_APOSTROPHES
+    )
+    return Conventions(
+        base.cuts_letters or cut >= least,
+        base.joins_letters or joined >= least,
+        length,
+        elision or base.elision,
+    )
 
 
 def _habits(text: str, base: Knowledge) -> Table:
     characters = Characters(f"{text}\n")
     if not len(characters.chunks.starts):
         return Table()
-    tokens = cuts.cut_tokens(characters, base.weights.cuts, base.vocabulary, base.conventions.cuts_letters)
+    tokens = cuts.cut_tokens(characters, base.weights.cuts, base.vocabulary, base.conventions)
     return Boundaries(characters, tokens, base.vocabulary, Table()).habits()

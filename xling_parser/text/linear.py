@@ -4,6 +4,7 @@ The log-linear model behind every decision of the splitter.
 A candidate, such as a place where a sentence might end, is described by named cues. A template such
 as "word next_shape" joins some cues into a feature, and the candidate's score is the sum of its
 features' weights. Candidates compete with each other and with doing nothing, which scores 0.
+A template whose first cue ends in `?` gives no feature where that cue is 0.
 """
 
 from collections.abc import Mapping, Sequence
@@ -39,28 +40,22 @@ class Examples(NamedTuple):
     priors: np.ndarray  # (candidate,) a part of the score that is not learnt
     is_right: np.ndarray  # (candidate,)
     sizes: np.ndarray  # (choice,) how many consecutive candidates each has
-    importance: np.ndarray  # (choice,)
 
 
-def yes_or_no(
-    features: np.ndarray,
-    is_right: np.ndarray,
-    priors: np.ndarray | float = 0,
-    importance: np.ndarray | float = 1,
-) -> Examples:
+def yes_or_no(features: np.ndarray, is_right: np.ndarray, priors: np.ndarray | float = 0) -> Examples:
     """Examples with one candidate each."""
-    ones = np.ones(len(features), np.float32)
-    return Examples(features, ones * priors, is_right, ones.astype(np.int64), ones * importance)
+    ones = np.ones(len(features), np.int64)
+    return Examples(features, ones * priors, is_right, ones)
 
 
 def features(cues: Cues, templates: Templates) -> np.ndarray:
-    """Shape: (candidate, template)"""
-    names, seeds, rows = _compile(templates)
+    """Shape: (candidate, template). The key 0 stands for no feature, and never has a weight."""
+    names, seeds, rows, is_optional = _compile(templates)
     values = np.empty((len(names), len(cues[names[0]])), np.uint64)
     for row, name in enumerate(names):
         values[row] = cues[name]
     keys = np.empty((values.shape[1], len(templates)), np.uint32)
-    _hash_features(values, seeds, rows, keys)
+    _hash_features(values, seeds, rows, is_optional, keys)
     return keys
 
 
@@ -71,48 +66,40 @@ def scores(weights: Table, features: np.ndarray) -> np.ndarray:
 
 
 def train(base: Table, examples: Sequence[Examples], epochs: int) -> Table:
-    """Weights that start from `base` and move only as far as its errors on `examples` demand."""
+    """What must be added to `base` to mend its errors on `examples`."""
     if not sum(len(part.sizes) for part in examples):
-        return base
-    keys, priors, is_right, sizes, importance = map(np.concatenate, zip(*examples, strict=True))
+        return Table()
+    keys, priors, is_right, sizes = map(np.concatenate, zip(*examples, strict=True))
     priors = (priors + scores(base, keys)).astype(np.float32)
     ids, firsts = distinct(keys.ravel().astype(np.uint64))
     ids = ids.astype(np.int32).reshape(keys.shape)
     offsets = np.concatenate([[0], np.cumsum(sizes)])
     weights, mean = np.zeros((2, len(firsts)), np.float32)
-    squares = np.full(len(firsts), _DAMPING, np.float32)
+    squares = np.where(keys.ravel()[firsts] == 0, np.inf, _DAMPING).astype(np.float32)
     random = np.random.default_rng(0)
     for epoch in range(epochs):
         order = random.permutation(len(sizes))
-        _descend(
-            ids,
-            priors,
-            is_right,
-            offsets,
-            importance.astype(np.float32),
-            order,
-            _LEARNING_RATE,
-            weights,
-            squares,
-        )
+        _descend(ids, priors, is_right, offsets, order, weights, squares)
         # An average in which later epochs count more.
         mean += (weights - mean) * 2 / (epoch + 2)
-    return base.plus(Table(keys.ravel()[firsts[mean != 0]], mean[mean != 0]))
+    return Table(keys.ravel()[firsts[mean != 0]], mean[mean != 0])
 
 
 @lru_cache
-def _compile(templates: Templates) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The cues in use, each template's own hash, and the places of its cues, padded with -1."""
-    parts = [template.split() for template in templates]
+def _compile(templates: Templates) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The cues in use, and each template's hash, its cues' places padded with -1, and whether it has `?`."""
+    parts = [template.replace("?", "").split() for template in templates]
     names = sorted({name for part in parts for name in part})
     rows = np.full((len(parts), max(map(len, parts))), -1, np.int64)
     for row, part in zip(rows, parts, strict=True):
         row[: len(part)] = [names.index(name) for name in part]
-    return names, hash_strings(templates), rows
+    return names, hash_strings(templates), rows, np.array(["?" in template for template in templates])
 
 
 @compiled(nogil=True)
-def _hash_features(values: np.ndarray, seeds: np.ndarray, rows: np.ndarray, keys: np.ndarray) -> None:
+def _hash_features(
+    values: np.ndarray, seeds: np.ndarray, rows: np.ndarray, is_optional: np.ndarray, keys: np.ndarray
+) -> None:
     states = np.empty(_BATCH, np.uint64)
     for start in range(0, len(keys), _BATCH):
         count = min(_BATCH, len(keys) - start)
@@ -124,8 +111,10 @@ def _hash_features(values: np.ndarray, seeds: np.ndarray, rows: np.ndarray, keys
                     cue = values[row, start:]
                     for index in range(count):
                         states[index] = mix(states[index], cue[index])
+            first = values[rows[template, 0], start:]
             for index in range(count):
-                keys[np.uint64(start + index), template] = short_key(states[index])
+                is_absent = is_optional[template] and first[index] == 0
+                keys[np.uint64(start + index), template] = 0 if is_absent else short_key(states[index])
 
 
 @compiled(nogil=True)
@@ -143,9 +132,7 @@ def _descend(
     priors: np.ndarray,
     is_right: np.ndarray,
     offsets: np.ndarray,
-    importance: np.ndarray,
     order: np.ndarray,
-    rate: float,
     weights: np.ndarray,
     squares: np.ndarray,
 ) -> None:
@@ -162,8 +149,7 @@ def _descend(
             right += odds[candidate] * is_right[candidate]
         for candidate in range(offsets[choice], offsets[choice + 1]):
             error = odds[candidate] / total - (odds[candidate] / right if is_right[candidate] else 0.0)
-            error *= importance[choice]
             if abs(error) > _TOLERANCE:
                 for feature in ids[candidate]:
                     squares[feature] += error * error
-                    weights[feature] -= rate * error / np.sqrt(squares[feature])
+                    weights[feature] -= _LEARNING_RATE * error / np.sqrt(squares[feature])

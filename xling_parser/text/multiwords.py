@@ -108,11 +108,14 @@ class Candidates:
     def _analyse(self) -> Analyses:
         spans, rules, text = self._spans, self._rules, self._text
         # A multiword token holds no space, and an address is no word of the language.
-        spaces = text.chunks.stops[np.searchsorted(text.chunks.stops, spans.starts, "right")]
+        spaces = np.flatnonzero((text.kinds == Kind.SPACE) | (text.codes == ord("\u202f")))
+        spaces = spaces[np.searchsorted(spaces, spans.starts)]
         usable = np.flatnonzero((spans.stops <= spaces) & (spans.lengths <= 40))
         usable = usable[~text.is_address[spans.starts[usable]]]
-        tokens, prefixes = self._affixes(usable, rules.prefixes, at_end=False)
-        with_suffix, suffixes = self._affixes(usable, rules.suffixes, at_end=True)
+        hashes = spans.at(usable).hashes(text.folded)
+        unlisted = usable[self._vocabulary.listed[hashes] == 0]
+        tokens, prefixes = self._affixes(unlisted, rules.prefixes, at_end=False)
+        with_suffix, suffixes = self._affixes(unlisted, rules.suffixes, at_end=True)
         # Every prefix of a token, with every suffix of it.
         pairs = Spans(np.searchsorted(with_suffix, tokens), np.searchsorted(with_suffix, tokens, "right"))
         tokens, prefixes = np.repeat(tokens, pairs.lengths), np.repeat(prefixes, pairs.lengths)
@@ -123,7 +126,7 @@ class Candidates:
         affixed = np.stack([tokens, 0 * tokens, prefixes, suffixes])[
             :, (prefixes + suffixes > 0) & (stem_sizes > 0)
         ]
-        places, wholes = rules.wholes.matching(spans.at(usable).hashes(text.folded))
+        places, wholes = rules.wholes.matching(hashes)
         found = np.hstack([affixed, np.stack([usable[places], wholes, 0 * wholes, 0 * wholes])])
         return Analyses(*found[:, np.argsort(found[0], kind="stable")])
 

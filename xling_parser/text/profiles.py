@@ -20,9 +20,13 @@ from xling_parser.text.recognition import (
 )
 from xling_parser.text.sources import KNOWN_TO_XLMR
 
-# A short text is seldom in a language that is too little written for XLM-R to have learnt it.
-_RARE_PRIOR = -3.0
-_MOST_WORDS = 1200
+# A short text is seldom in a language that is too little written for XLM-R to have learnt it,
+# and a small treebank is easily mistaken for its neighbours.
+_RARE_PRIOR, _SMALL_PRIOR, _COMMON_PRIOR = -3.0, -1.0, 1.0
+_SMALL_WORDS = 5000
+# No single word rules a language out.
+_WORST_EVIDENCE = -1.8
+_MOST_WORDS = 4000
 _FOLDS = 4
 # The share of a close neighbour's words that look just like the language's own.
 _SHARED = 0.55
@@ -36,41 +40,41 @@ class _Grams(NamedTuple):
     unseen: float  # the share of new text's grams that are not among these
 
 
-def learn_profiles(paragraphs: Mapping[str, Sequence[str]]) -> Profiles:
-    """From each language's paragraphs, in their order."""
-    profiles = _profiles(paragraphs)
-    shape = (len(paragraphs), SIZES, FAMILIARITIES)
+def learn_profiles(sentences: Mapping[str, Sequence[str]]) -> Profiles:
+    """From each language's sentences, in their order."""
+    profiles = _profiles(sentences)
+    shape = (len(sentences), SIZES, FAMILIARITIES)
     # How familiar a language's own new text is, measured on long stretches that were held back.
     own = np.zeros(shape)
     for fold in range(_FOLDS):
         cut = {
             code: (len(texts) * fold // _FOLDS, len(texts) * (fold + 1) // _FOLDS)
-            for code, texts in paragraphs.items()
+            for code, texts in sentences.items()
         }
         rest = _profiles(
-            {code: [*texts[: cut[code][0]], *texts[cut[code][1] :]] for code, texts in paragraphs.items()}
+            {code: [*texts[: cut[code][0]], *texts[cut[code][1] :]] for code, texts in sentences.items()}
         )
-        for language, (code, texts) in enumerate(paragraphs.items()):
+        for language, (code, texts) in enumerate(sentences.items()):
             words = _words(texts[slice(*cut[code])])
             np.add.at(own[language], (words.sizes, judge_words(words, rest)[1][words.ids, language]), 1)
     # How familiar each other language's text is. Shape: (text's language, language, size, familiarity)
-    others, nearness = np.zeros((len(paragraphs), *shape)), np.zeros((len(paragraphs), len(paragraphs)))
-    for language, texts in enumerate(paragraphs.values()):
+    others, nearness = np.zeros((len(sentences), *shape)), np.zeros((len(sentences), len(sentences)))
+    for language, texts in enumerate(sentences.values()):
         words = _words(texts[:: len(texts) // 30 + 1])
         scores, familiarities = judge_words(words, profiles)
         ids, sizes = words.ids[:_NEIGHBOUR_WORDS], words.sizes[:_NEIGHBOUR_WORDS]
-        np.add.at(others[language], (np.arange(len(paragraphs)), sizes[:, None], familiarities[ids]), 1)
+        np.add.at(others[language], (np.arange(len(sentences)), sizes[:, None], familiarities[ids]), 1)
         nearness[language] = (familiarities[ids] <= 1).mean(axis=0)
     np.fill_diagonal(nearness, -np.inf)
     nearest = np.argsort(-nearness, axis=0, kind="stable")[:_NEIGHBOURS]
-    foreign = _shares(others[nearest, np.arange(len(paragraphs))].sum(axis=0))
+    foreign = _shares(others[nearest, np.arange(len(sentences))].sum(axis=0))
     own = _shares(own)
     evidence = np.log(own / (_SHARED * own + (1 - _SHARED) * foreign))
     # An unknown word never speaks for a language, however little of that language has been seen.
     evidence[:, :, 1:] = np.minimum(evidence[:, :, 1:], 0)
     # Names are foreign more often than any treebank shows.
     evidence[:, SIZES - 1] *= 0.5
-    return profiles._replace(evidence=np.maximum(evidence, -2.5).astype(np.float32))
+    return profiles._replace(evidence=np.maximum(evidence, _WORST_EVIDENCE).astype(np.float32))
 
 
 def _shares(counts: np.ndarray) -> np.ndarray:
@@ -109,9 +113,9 @@ def _grams(words: Words) -> list[_Grams]:
     return found
 
 
-def _profiles(paragraphs: Mapping[str, Sequence[str]]) -> Profiles:
+def _profiles(sentences: Mapping[str, Sequence[str]]) -> Profiles:
     """Each language's grams are mixed with those of all languages, and scored against the latter alone."""
-    words = [_words(texts) for texts in paragraphs.values()]
+    words = [_words(texts) for texts in sentences.values()]
     grams = [_grams(own) for own in words]
     keys, languages, gains, floors = [], [], [], []
     for sort in (WORD, TRIGRAM):
@@ -127,13 +131,14 @@ def _profiles(paragraphs: Mapping[str, Sequence[str]]) -> Profiles:
         floors.append(GRAM_WEIGHTS[sort] * np.log(unseen))
     order = np.argsort(np.concatenate(keys), kind="stable")
     distinct_keys, counts = np.unique(np.concatenate(keys), return_counts=True)
+    priors = [_SMALL_PRIOR if len(own.ids) < _SMALL_WORDS else _COMMON_PRIOR for own in words]
     return Profiles(
-        codes=np.frombuffer(" ".join(paragraphs).encode(), np.uint8),
+        codes=np.frombuffer(" ".join(sentences).encode(), np.uint8),
         keys=distinct_keys,
         sizes=counts.astype(np.uint8),
         languages=np.concatenate(languages)[order].astype(np.uint8),
         gains=np.clip(np.rint(np.concatenate(gains)[order] * STEPS_A_NAT), 1, 255).astype(np.uint8),
         floors=np.array(floors, np.float32),
-        priors=np.array([0 if code in KNOWN_TO_XLMR else _RARE_PRIOR for code in paragraphs], np.float32),
+        priors=np.where(np.isin(list(sentences), KNOWN_TO_XLMR), priors, _RARE_PRIOR).astype(np.float32),
         evidence=np.zeros(0, np.float32),
     )

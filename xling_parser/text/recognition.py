@@ -32,10 +32,10 @@ FAMILIARITIES = 4
 SIZES = 6
 _LONGEST_WORD = 20
 # In nats: the cost of a change of language, and of a change in what an unknown one is nearest to.
-_SWITCH, _DRIFT = 14.0, 4.0
+_SWITCH, _DRIFT = 12.0, 10.0
 _UNKNOWN_PRIOR = -1.0
 # Words that score above the usual count a little against a mere neighbour, and those below it for one.
-_NEARNESS, _USUAL_SCORE = 0.05, 1.5
+_NEARNESS, _USUAL_SCORE = 0.12, 2.0
 
 
 class Profiles(NamedTuple):
@@ -113,6 +113,8 @@ def recognize_lines(text: Characters) -> tuple[Spans, Column]:
 def find_words(text: Characters) -> Words:
     kinds = text.kinds
     spaced = runs((kinds <= Kind.CASELESS) & ~text.is_address)
+    # Initials are at home in any language.
+    spaced = spaced.at((spaced.lengths > 1) | (kinds[spaced.stops] != Kind.STOP))
     unspaced = np.flatnonzero((kinds >= Kind.UNSPACED) & (kinds <= Kind.KATAKANA))
     spans = Spans(np.append(spaced.starts, unspaced), np.append(spaced.stops, unspaced + 1)).first(
         _LONGEST_WORD

@@ -15,6 +15,8 @@ from xling_parser.text.writing import Position, concatenate, write_block
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.conllu import BLOCK_WORDS
 from xling_parser.treebank.errors import InputError
+from xling_parser.treebank.scanner import MAX_SENTENCE_WORDS
+from xling_parser.treebank.tokens import TOO_LONG
 
 # How many windows are split at once. They are the text whose statistics a sentence is judged by.
 _WINDOWS_AT_ONCE = 3
@@ -23,7 +25,12 @@ _NARROWEST_WRAPPED_SENTENCE = 55
 
 def split_windows(windows: Iterable[str], splitter: Splitter, name: str, first_id: int) -> Iterator[Block]:
     cues = LineCues(_is_open, is_lower, _NARROWEST_WRAPPED_SENTENCE)
-    return _evened(_split(_stretches(mark_wraps(windows, cues)), splitter, name, Position(first_id)))
+    blocks = _split(_stretches(mark_wraps(windows, cues)), splitter, name, Position(first_id))
+    for block in _evened(blocks):
+        # Only a run of footnotes is never cut.
+        if np.diff(block.offsets).max() > MAX_SENTENCE_WORDS:
+            block.refuse(block.positions > MAX_SENTENCE_WORDS, TOO_LONG)
+        yield block
 
 
 def _is_open(line: str) -> bool:

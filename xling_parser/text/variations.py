@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from random import Random
 
-from xling_parser.text.boundaries import listed_abbreviations
 from xling_parser.text.gold import GoldSentence, GoldToken
+from xling_parser.text.tokens import listed_abbreviations
 from xling_parser.treebank.tags import UPOS_IDS
 
 _NAME, _NUMBER, _NOUN = (UPOS_IDS[tag] for tag in ("PROPN", "NUM", "NOUN"))
 
 
 def with_abbreviations(sentences: Sequence[GoldSentence], random: Random) -> list[GoldSentence]:
-    """Abbreviations and initials before some names and numbers, and a letter at the end of some sentences."""
+    """Abbreviations and initials before names and numbers, and a letter or number ending some sentences."""
     leading = [word for word, kind in listed_abbreviations().items() if kind == 1]
     trailing = [word for word, kind in listed_abbreviations().items() if kind == 2]
     varied = []
@@ -28,6 +28,8 @@ def with_abbreviations(sentences: Sequence[GoldSentence], random: Random) -> lis
                         random.choice(sentence).form[0].upper() for _ in range(random.choice((1, 1, 2, 3)))
                     ]
                     form = ".".join(letters)
+                elif random.random() < 0.25:
+                    form = random.choice([str.lower, str.upper])(random.choice(sentence).form[0])
                 else:
                     form = random.choice(
                         trailing if token.form.isdigit() and random.random() < 0.5 else leading
@@ -42,8 +44,8 @@ def with_abbreviations(sentences: Sequence[GoldSentence], random: Random) -> lis
             and tokens[-2].tags[0] == _NOUN
             and random.random() < 0.04
         ):
-            letter = tokens[-2].form[0].upper()
-            tokens[-2:-1] = [tokens[-2]._replace(is_spaced=True), _token(letter, tokens[-2].is_spaced)]
+            last = tokens[-2].form[0].upper() if random.random() < 0.7 else str(random.randint(1, 31))
+            tokens[-2:-1] = [tokens[-2]._replace(is_spaced=True), _token(last, tokens[-2].is_spaced)]
         varied.append(tokens)
     return varied
 

@@ -1,7 +1,7 @@
 """The words that a splitter has met in annotated sentences and word lists, and in the user's raw text."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ class Vocabulary:
     tags: Table = field(default_factory=Table)  # the commonest UPOS, as its place in `tags.UPOS`
     lower: Table = field(default_factory=Table)  # how often the word starts in lower case
     beginnings: Table = field(default_factory=Table)  # how many words start with these `BEGINNING` letters
+    listed: Table = field(default_factory=Table)  # above 0 for the words of a word list, which stay whole
 
     def plus(self, other: "Vocabulary") -> "Vocabulary":
         """Both vocabularies, with the tags of `other` where they differ."""
@@ -31,7 +32,7 @@ class Vocabulary:
         tags = Table(self.tags.keys[is_kept], self.tags.values[is_kept]).plus(other.tags)
         return Vocabulary(
             self.counts.plus(other.counts), tags, self.lower.plus(other.lower),
-            self.beginnings.plus(other.beginnings),
+            self.beginnings.plus(other.beginnings), self.listed.plus(other.listed),
         )  # fmt: skip
 
 
@@ -48,6 +49,11 @@ def vocabulary_of(words: Counter[tuple[str, bool, int]]) -> Vocabulary:
             tags[form] = tag
     beginnings = Counter(form[:BEGINNING] for form in counts)
     return Vocabulary(*map(_table, (counts, tags, lower, beginnings)))
+
+
+def listed_vocabulary(words: Counter[tuple[str, bool, int]]) -> Vocabulary:
+    vocabulary = vocabulary_of(words)
+    return replace(vocabulary, listed=vocabulary.counts)
 
 
 def _table(values: dict[str, int]) -> Table:

@@ -22,6 +22,7 @@ class Finished(NamedTuple):
     seconds: float
     peak_megabytes: float
     output: str
+    cpu_seconds: float
 
 
 def execute(*command: object, **environment: object) -> Finished:
@@ -37,7 +38,9 @@ def execute(*command: object, **environment: object) -> Finished:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
-    return Finished(time.perf_counter() - start, usage.ru_maxrss / 1024, output.decode())
+    return Finished(
+        time.perf_counter() - start, usage.ru_maxrss / 1024, output.decode(), usage.ru_utime + usage.ru_stime
+    )
 
 
 def _result(finished: Finished) -> Any:
@@ -48,8 +51,7 @@ def ours(module: str, task: str, *arguments: object, **environment: object) -> A
     return _result(execute(sys.executable, "-m", f"benchmarks.{module}", task, *arguments, **environment))
 
 
-def run_peer(name: str, task: str, *arguments: object) -> Finished:
-    """Install and train the peer first, if that has not been done."""
+def _install_peers() -> None:
     if not (WORK / "peers" / "ready").exists():
         execute("make", "install", f"VENV={WORK / 'peers'}")
         requirements = PROJECT / "benchmarks" / "peers" / "requirements.txt"
@@ -64,6 +66,19 @@ def run_peer(name: str, task: str, *arguments: object) -> Finished:
             requirements,
         )
         (WORK / "peers" / "ready").touch()
+
+
+def udpipe_pipeline(task: str, folder: Path, *arguments: object) -> Any:
+    """UDPipe's whole pipeline, with the model in `folder`."""
+    _install_peers()
+    return _result(
+        execute(PEER_PYTHON, "-m", "benchmarks.peers.udpipe_pipeline_peer", task, folder, *arguments)
+    )
+
+
+def run_peer(name: str, task: str, *arguments: object) -> Finished:
+    """Install and train the peer first, if that has not been done."""
+    _install_peers()
     folder, command = WORK / name, (PEER_PYTHON, "-m", f"benchmarks.peers.{name}_peer")
     folder.mkdir(exist_ok=True)
     if name in _PEER_DATA and not (folder / "trained").exists():

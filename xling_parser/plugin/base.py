@@ -41,6 +41,8 @@ class DependencyParser(Model):
         self.ngrams: NgramIndex | None = None
         self._scores = AttachmentScores()
         self._learner: Learner | None = None
+        # They hold no weights, so they are traced once.
+        self._graphs: dict[str, bytes] = {}
         # For the weights as they are now; training or loading drops it.
         self._parser: ExcerptParser | None = None
 
@@ -94,8 +96,10 @@ class DependencyParser(Model):
             "xling_parser."
         ):
             return self.network.run
-        graphs = trace_stages(self.network, self.description)
-        return runtime.stage_runner(graphs, named_weights(self.network), Compute(torch.get_num_threads()))
+        self._graphs = self._graphs or trace_stages(self.network, self.description)
+        return runtime.stage_runner(
+            self._graphs, named_weights(self.network), Compute(torch.get_num_threads())
+        )
 
     def _load_from_state_dict(self, weights: dict[str, Any], prefix: str, *rest: Any) -> None:
         migrate_weights(weights, prefix, self.fallback)

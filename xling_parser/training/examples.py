@@ -53,6 +53,13 @@ def shuffled_batches(lengths: np.ndarray, positions: int, random: Any) -> Iterat
         yield shuffled[drawn[index]]
 
 
+def exchanged(kinds: np.ndarray, share: float, random: np.random.Generator) -> np.ndarray:
+    """For each word, its own index or, for `share` of them, that of a random word of the same kind."""
+    partners = np.empty(len(kinds), np.int64)
+    partners[np.argsort(kinds, kind="stable")] = np.lexsort([random.random(len(kinds)), kinds])
+    return np.where(random.random(len(kinds)) < share, partners, np.arange(len(kinds)))
+
+
 class Targets(NamedTuple):
     """Shape of each: (batch, position), with `NOT_LEARNT` where there is nothing to learn."""
 
@@ -90,12 +97,14 @@ class ExampleSettings(Settings, frozen=True):
     `relinearize` is the share of sentences that get a sampled grammar; the others carry their block's
     profile. Profiles get Gaussian `profile_noise` and lose `relation_dropout` of their relations;
     `profile_dropout` of them lose every relation, and half of those their function words too.
+    `word_exchanges` of the words are replaced by another of the batch with the same tag and label.
     """
 
     relinearize: float = 0.0
     profile_noise: float = 0.15
     profile_dropout: float = 0.3
     relation_dropout: float = 0.0
+    word_exchanges: float = 0.0
 
 
 class _Annotation(NamedTuple):
@@ -143,6 +152,9 @@ class ExampleMaker:
         sources, profiles = np.arange(len(upos)), np.array([block.profile for block, _ in parts])
         if self._linearize:
             trees, sources, profiles = self._linearize(trees, profiles)
+        if self._settings.word_exchanges:
+            kinds = trees.upos * len(self._relations) + trees.deprels
+            sources = sources[exchanged(kinds, self._settings.word_exchanges, self._random)]
         batch = Batch.of(trees.offsets, np.arange(len(excerpts)))
         sources = sources[batch.places]
 

@@ -9,13 +9,15 @@ from xling_parser.lexicon.ngrams import NgramIndex
 from xling_parser.nn.graph import DirectedScorer
 from xling_parser.nn.network import Network
 from xling_parser.nn.settings import SpellingSettings
-from xling_parser.runtime.description import Description
+from xling_parser.runtime.description import Calibration, Description
 from xling_parser.runtime.stored import NGRAM_KEYS, StoredModel
 from xling_parser.training.networks import build_network, load_network
 from xling_parser.treebank.errors import UsageError
 
 # These keep an adapted model under about 12 MB.
 MOST_NGRAMS, _SPELLING_DIM = 40_000, 80
+# Typical of models that have learnt from few sentences, and are too sure of themselves.
+USUAL_TEMPERATURE = 1.5
 
 
 class Grown(NamedTuple):
@@ -38,6 +40,8 @@ def grow(base: StoredModel, ngram_keys: np.ndarray, deprels: list[str]) -> Grown
         deprels=deprels,
         # It will know the language better than a fallback does.
         doubts_words=False,
+        rereads_tags=False,
+        calibration=Calibration(USUAL_TEMPERATURE, USUAL_TEMPERATURE),
         architecture=structs.replace(architecture, spelling=spelling),
     )
     network = build_network(description)

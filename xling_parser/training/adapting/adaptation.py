@@ -21,6 +21,7 @@ from xling_parser.training.adapting.student import Student
 from xling_parser.training.examples import excerpts_of
 from xling_parser.training.exporting import export_network
 from xling_parser.training.fitting import Status, no_status, repeatable
+from xling_parser.training.growing import USUAL_TEMPERATURE
 from xling_parser.training.knowing import learn_morphology, learn_splitter, split_again
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import UsageError
@@ -29,8 +30,8 @@ from xling_parser.treebank.tags import NO_TAG
 
 logger = logging.getLogger(__name__)
 
-# Typical of adapted models. A temperature that is fitted on this many words counts as much.
-_USUAL_TEMPERATURE, _USUAL_WORDS = 1.8, 100
+# A temperature that is fitted on this many words counts as much as the usual one.
+_USUAL_WORDS = 100
 
 
 class Adapted(NamedTuple):
@@ -43,7 +44,7 @@ class Measured(NamedTuple):
     calibration: Calibration
 
 
-_UNMEASURED = Measured(Report({}), Calibration(_USUAL_TEMPERATURE, _USUAL_TEMPERATURE))
+_UNMEASURED = Measured(Report({}), Calibration(USUAL_TEMPERATURE, USUAL_TEMPERATURE))
 
 
 def adapt(
@@ -89,7 +90,9 @@ def adapt(
     )
 
 
-def teach(base: Model, material: Material, random: np.random.Generator, status: Status = no_status) -> Student:
+def teach(
+    base: Model, material: Material, random: np.random.Generator, status: Status = no_status
+) -> Student:
     """First the annotation alone; then also the raw text, as the student parses it by then."""
     student = Student(base, material, random)
     gold = excerpts_of([material.annotated] if material.annotated else [])
@@ -104,7 +107,9 @@ def teach(base: Model, material: Material, random: np.random.Generator, status: 
         for number, lesson in enumerate(lessons := plan.self_taught_lessons(word_count, text.word_count), 1):
             report_step = partial(status, f"Learning from the text, round {number} of {len(lessons)}")
             report_step(0.0)
-            student.learn(gold * repeats + listed + excerpts_of([self_labelled(student, text)]), lesson, report_step)
+            student.learn(
+                gold * repeats + listed + excerpts_of([self_labelled(student, text)]), lesson, report_step
+            )
     return student
 
 
@@ -113,7 +118,10 @@ def _trial_run(base: Model, material: Material, random: np.random.Generator, sta
     rest, held = hold_back(material.annotated, random) if material.annotated else (None, None)
     if rest is None or held is None:
         return _UNMEASURED
-    student, lesson = Student(base, replace(material, annotated=rest), random), plan.trial_lesson(rest.word_count)
+    student, lesson = (
+        Student(base, replace(material, annotated=rest), random),
+        plan.trial_lesson(rest.word_count),
+    )
     student.learn(excerpts_of([rest]), lesson, partial(status, "Measuring, with some sentences held back"))
     return _measure(base, student, held, was_held_back=True)
 
@@ -130,15 +138,13 @@ def _check(base: Model, material: Material) -> None:
             )
 
 
-def _measure(
-    base: Model, student: Student, gold: Block, *, was_held_back: bool
-) -> Measured:
+def _measure(base: Model, student: Student, gold: Block, *, was_held_back: bool) -> Measured:
     """Both models are tried on the words alone, if they can tag."""
     vectors, with_tags = student.vectors(gold), not base.description.tags_words
     before, after = (Trial(model, gold, vectors, with_tags=with_tags) for model in (base, student.model))
     count = int(after.outcomes.has_head.sum())
     weight = count / (count + _USUAL_WORDS)
     head, label = (
-        round(t**weight * _USUAL_TEMPERATURE ** (1 - weight), 2) for t in best_temperatures([after])
+        round(t**weight * USUAL_TEMPERATURE ** (1 - weight), 2) for t in best_temperatures([after])
     )
     return Measured(compare(before, after, was_held_back=was_held_back), Calibration(head, label))

@@ -3,14 +3,17 @@
 from typing import NamedTuple
 
 from msgspec import structs
+from torch import nn
 
-from xling_parser.nn.settings import InputSettings
+from xling_parser.nn.network import Network
+from xling_parser.training.examples import ExampleSettings
 
 # The annotated words of about 50 sentences, which the other figures are scaled from.
 _USUAL_WORDS = 650
 # The words of raw text that the model labels for itself, to learn from.
 SELF_TAUGHT_WORDS = 10_000
 _ROUNDS, _SELF_TAUGHT_BATCH = 3, 320
+EXAMPLES = ExampleSettings(profile_noise=0.05, profile_dropout=0.05, word_exchanges=0.4)
 
 
 class Lesson(NamedTuple):
@@ -23,7 +26,6 @@ class Lesson(NamedTuple):
     outer_rate: float = 1e-3
     # The n-grams start from nothing.
     spelling_rate: float = 3e-2
-    dropout: float = 0.1
 
 
 # Words alone say nothing of syntax, so only their n-grams learn.
@@ -53,15 +55,18 @@ def repeats_of_annotated(annotated_words: int, text_words: int) -> int:
     return max(1, round(0.4 * text_words / max(annotated_words, 300)))
 
 
-def input_settings(base: InputSettings, *, tags_words: bool) -> InputSettings:
+def regularize(network: Network) -> None:
     """Much of the backbone is hidden, or the network would learn a few sentences by heart from it."""
-    return structs.replace(
-        base,
-        vector_dropout=0.5,
-        word_dropout=0.35,
-        sentence_tag_dropout=0.8 if tags_words else 0.0,
+    network.inputs.settings = structs.replace(
+        network.inputs.settings,
+        vector_dropout=0.6,
+        word_dropout=0.45,
+        sentence_tag_dropout=0.8 if network.tagger else 0.0,
         partly_tagged=0.25,
         sentence_word_dropout=0.0,
         sentence_word_noise=0.0,
         sentence_cue_dropout=0.0,
     )
+    for module in network.encoder.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = 0.1

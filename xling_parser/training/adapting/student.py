@@ -15,10 +15,9 @@ from xling_parser.runtime.context import Context
 from xling_parser.runtime.knowledge import Knowledge
 from xling_parser.runtime.model import Model
 from xling_parser.runtime.options import Options
-from xling_parser.runtime.trials import Trial
 from xling_parser.training.adapting.material import Material
-from xling_parser.training.adapting.plan import Lesson, input_settings
-from xling_parser.training.examples import ExampleMaker, ExampleSettings, Excerpt
+from xling_parser.training.adapting.plan import EXAMPLES, Lesson, regularize
+from xling_parser.training.examples import ExampleMaker, Excerpt
 from xling_parser.training.fitting import endless_batches, fit
 from xling_parser.training.growing import MOST_NGRAMS, grow
 from xling_parser.training.learner import FrozenVectors, Learner
@@ -34,7 +33,6 @@ _SAMPLE_WORDS, _STATISTICS_WORDS = 1500, 32_000
 # With this share of labels that the base lacks, the user follows another scheme, and gets only their own.
 _OTHER_SCHEME_SHARE = 0.25
 _OUTER_LAYERS = ("tagger", "decoder.label_output", "inputs.tags", "inputs.cues")
-_EXAMPLES = ExampleSettings(profile_noise=0.05, profile_dropout=0.05)
 # Compiling the kernels for 16-bit floats pays only in a long lesson.
 _LONG_LESSON_POSITIONS = 400_000
 
@@ -51,12 +49,9 @@ class Student:
         keys = commonest_keys(list(forms), np.array(list(forms.values())), MOST_NGRAMS)
         description, self.network, ngrams = grow(base.as_stored(), keys, _labels(base, annotated))
         rules = ALL_RULES - broken_rules(annotated) if annotated else ALL_RULES
-        description = structs.replace(
-            description, rules=sorted(rule.value for rule in rules), rereads_tags=False
-        )
+        description = structs.replace(description, rules=sorted(rule.value for rule in rules))
         self.model = Model(description, self.network.eval().run, base.lexicon, ngrams=ngrams)
-        inputs = self.network.inputs
-        inputs.settings = input_settings(inputs.settings, tags_words=description.tags_words)
+        regularize(self.network)
         self._limit_tags(material.words, annotated)
         self._add(Knowledge.of(context=self._estimate_context(blocks) if blocks else None))
 
@@ -78,11 +73,8 @@ class Student:
 
     def learn(self, excerpts: Sequence[Excerpt], lesson: Lesson, on_step: Callable[[float], object]) -> None:
         model, network = self.model, self.network
-        for module in network.encoder.modules():
-            if isinstance(module, torch.nn.Dropout):
-                module.p = lesson.dropout
         seed, context = int(self._random.integers(2**31)), model.knowledge.context or Context()
-        examples = ExampleMaker(model.description, _EXAMPLES, seed, ngrams=model.ngrams, context=context)
+        examples = ExampleMaker(model.description, EXAMPLES, seed, ngrams=model.ngrams, context=context)
         is_long = lesson.steps * lesson.batch_positions > _LONG_LESSON_POSITIONS
         learner = Learner(network, examples, FrozenVectors(self.vectors) if model.lexicon else None, is_long)  # type: ignore[arg-type]
         by_rate: dict[float, list[torch.nn.Parameter]] = {}

@@ -65,9 +65,12 @@ def annotate(start: Parser, golds: list[Sentence], lessons: Collection[int], tre
         counts = []
         for number, gold in enumerate(golds, 1):
             entry, count = session.worklist.next(), 0
-            while entry and (edits := needed_edits(session.draft(entry).as_accepted(), gold)):
-                entry, count = session.edit(entry.key, edits[0]).entry, count + 1
             assert entry is not None
+            shown = session.draft(entry).as_accepted()
+            while edits := needed_edits(shown, gold):
+                entry, count = session.edit(entry.key, edits[0]).entry, count + 1
+                assert entry is not None
+                shown = entry.sentence
             session.accept(entry.key)
             counts.append(count)
             if number in lessons:

@@ -206,7 +206,9 @@ def test_a_broken_or_partial_tree_opens_as_a_whole_one(open_session, inputs, tre
 
 
 def test_a_parsers_trees_are_not_taken_for_the_annotators(open_session, treebank, parser):
-    treebank.write_text(parser.with_options(confidence=True).parse_text(DOGS)[0].conllu)
+    treebank.write_text(
+        parser.with_options(confidence=True).parse_text(DOGS)[0].conllu + parser.split("Cats purr.")[0].conllu
+    )
     assert open_session().worklist.next().is_draft
     assert teach(parser, Lesson("accurate", treebank, model_folder(treebank))) == (0, 0)
 

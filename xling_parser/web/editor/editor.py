@@ -12,6 +12,7 @@ from xling_parser.treebank.errors import InputError, UsageError
 from xling_parser.treebank.files import STDIN, StrPath
 from xling_parser.treebank.sentence import Sentence
 from xling_parser.validity.checking import breaches
+from xling_parser.web.editor.draft import Draft
 from xling_parser.web.editor.guesser import Guesser
 from xling_parser.web.editor.session import Session
 from xling_parser.web.editor.store import Store
@@ -64,7 +65,10 @@ def open_editor(
         session = Session(store, supply, guesser, teacher.notify)
         stack.callback(session.worklist.close)
         # Compiled code loads on first use, which should not be the annotator's first correction.
-        breaches(guesser.parser.parse([["Ready"]])[0])
+        trial = Draft.read(Sentence.from_words(["Ready", "."]))
+        guesser.complete(trial)
+        guesser.alternatives(trial)
+        breaches(trial.as_accepted())
         if store.entries:
             teacher.notify()
         yield Editor(session, teacher, folder)

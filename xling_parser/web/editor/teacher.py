@@ -13,9 +13,11 @@ from typing import Literal, NamedTuple
 
 from xling_parser.compute import available_threads
 from xling_parser.parser import Parser, load
-from xling_parser.treebank.confirmation import confirmed
+from xling_parser.treebank.confirmation import LOCKABLE, confirmed
 from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.files import StrPath
+from xling_parser.treebank.sentence import Sentence
+from xling_parser.treebank.tags import BLANK
 from xling_parser.web.editor.draft import is_parser_output
 
 logger = logging.getLogger(__name__)
@@ -50,12 +52,17 @@ def teach(start: Parser, lesson: Lesson) -> Learnt:
     """Adapt the starting parser to all that is confirmed, if anything is, and save it."""
     # It is given no raw text, from which `adapt` would learn its own guesses.
     sentences = (sentence for block in read_conllu(lesson.treebank) for sentence in block)
-    known = confirmed(sentence for sentence in sentences if not is_parser_output(sentence))
+    known = confirmed(sentence for sentence in sentences if _is_annotated(sentence))
     if known.sentences or known.words:
         treebanks = [known.sentences] if known.sentences else []
         adapted = start.adapt(*treebanks, words=known.words or None, measure=False)
         adapted.save(lesson.folder)
     return Learnt(len(known.sentences), len(known.words))
+
+
+def _is_annotated(sentence: Sentence) -> bool:
+    has_cells = any(word[field] not in (BLANK, None) for word in sentence for field in LOCKABLE)
+    return has_cells and not is_parser_output(sentence)
 
 
 class Teacher:
@@ -133,7 +140,8 @@ def _give_lessons(connection: Connection) -> None:
     signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(15)
+        # Not the lowest priority, at which a busy computer would never finish a lesson.
+        os.nice(5)
     start = None
     while True:
         try:

@@ -114,7 +114,7 @@ def _learning() -> None:
 
 
 def _speed(paths: Iterable[Path]) -> None:
-    rows = {}
+    rows: dict[str, list[float]] = {}
     for path in paths:
         text, code = rebuild_text(_sentences(path)), path.name.partition("_")[0]
         text *= 1_000_000 // len(text.encode()) + 1

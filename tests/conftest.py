@@ -124,3 +124,18 @@ def tiny_backbones(tmp_path_factory):
         transformers.AutoModel.from_config(config).save_pretrained(folders[kind])
         tokenizer.save(str(folders[kind] / "tokenizer.json"))
     return folders
+
+
+@pytest.fixture(scope="session")
+def accurate():
+    """The parser `accurate`, once its backbone is at hand."""
+    import xling_parser
+
+    parser = xling_parser.load("accurate", threads=1)
+    try:
+        parser.parse([["a"]])
+    except xling_parser.InputError as error:
+        if "could not be downloaded" not in str(error):
+            raise
+        pytest.skip("the backbone cannot be downloaded")
+    return parser

@@ -35,7 +35,7 @@ from xling_parser.word_order.profile import Profile
 
 if TYPE_CHECKING:
     from xling_parser.text.splitter import Splitter
-    from xling_parser.training.adapting.material import Source
+    from xling_parser.training.material import Source
 
 # A shipped model's name, a folder, a model in memory, or None to choose by the input.
 ModelSource = StrPath | StoredModel | None
@@ -213,8 +213,8 @@ class Parser:
         `status` hears each phase of the work and the share of it that is done.
         """
         from xling_parser.training.adapting.adaptation import adapt
-        from xling_parser.training.adapting.material import as_sources, gather
         from xling_parser.training.fitting import no_status
+        from xling_parser.training.material import as_sources, gather
 
         base = self._main_model
         material = gather(
@@ -228,7 +228,7 @@ class Parser:
             measure=measure,
             status=status or no_status,
         )
-        return Parser(model, self._compute, self._options, report)
+        return Parser(model, self._compute, replace(self._options, context=None), report)
 
     def distill(
         self,
@@ -243,9 +243,9 @@ class Parser:
 
         Its `report` gives their agreement. With a folder `work`, a second call parses nothing again.
         """
-        from xling_parser.training.adapting.material import blocks_of
         from xling_parser.training.distilling.distillation import distill
         from xling_parser.training.fitting import no_status
+        from xling_parser.training.material import blocks_of
 
         model, report = distill(
             self._main_model,
@@ -257,7 +257,7 @@ class Parser:
             threads=self._compute.threads,
             status=status or no_status,
         )
-        return Parser(model, self._compute, self._options, report)
+        return Parser(model, self._compute, replace(self._options, context=None), report)
 
     def save(self, folder: StrPath) -> None:
         """Write the model as a folder for `load` and `--model`, whole or not at all."""

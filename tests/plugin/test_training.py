@@ -281,3 +281,12 @@ def test_the_oracle_rebuilds_every_english_tree(treebanks):
                     assert not stack and built == gold.tolist()
                     count += 1
     assert count == 12543 + 2002 + 2077
+
+
+@pytest.mark.usefixtures("accurate")
+def test_a_config_goes_on_from_a_shipped_model(train, predict, xling, examples, tmp_path):
+    turkish = examples / "tr.conllu"
+    archive = train("continued", {"trainer.num_epochs": 20}, TRAIN_DATA=turkish, DEV_DATA=turkish)
+    assert metrics(archive)["best_validation_paper_las"] > 95
+    assert xling("export", archive, "-o", tmp_path / "model")[0] == 0
+    assert xling("parse", "--model", tmp_path / "model", turkish)[1] == predict(archive, turkish)

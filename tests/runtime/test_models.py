@@ -23,19 +23,6 @@ from xling_parser.treebank.joining import first_words
 from xling_parser.treebank.tags import Field
 
 
-@pytest.fixture(scope="module")
-def accurate():
-    """The default parser, once its backbone is at hand."""
-    parser = xling_parser.load()
-    try:
-        parser.parse([["a"]])
-    except InputError as error:
-        if "could not be downloaded" not in str(error):
-            raise
-        pytest.skip("the backbone cannot be downloaded")
-    return parser
-
-
 @pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_models_are_small_and_hold_data_alone(name):
     paths = [path for path in model_folder(name).rglob("*") if path.is_file()]
@@ -162,3 +149,14 @@ def test_output_passes_the_official_validator_in_every_language(treebanks, tmp_p
     ]
     assert bool(faults[1]) == bool(parsed.returncode)
     assert set(faults[1]) <= set(faults[0])
+
+
+def test_a_saved_model_has_its_fallback_but_a_shipped_one_shares_it(tmp_path):
+    xling_parser.load("accurate").save(tmp_path)
+    assert not (model_folder("accurate") / "fallback").exists()
+    assert read_model(tmp_path / "fallback").own_files() == read_model("fast").own_files()
+
+
+def test_a_subject_is_not_labelled_as_one_treebank_would():
+    [sentence] = xling_parser.load("fast").parse([[("Dogs", "NOUN"), ("bark", "VERB"), ("loudly", "ADV")]])
+    assert [word.deprel for word in sentence] == ["nsubj", "root", "advmod"]

@@ -1,7 +1,6 @@
 """Learning what a model knows besides its network: how text is split, and the further columns."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,15 +10,12 @@ from xling_parser.runtime.model import Model
 from xling_parser.text.recognition import recognize
 from xling_parser.text.splitter import Splitter
 from xling_parser.text.splitting import blocks_of_text
+from xling_parser.training.material import Material
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.joining import join_blocks
-from xling_parser.treebank.word_list import ListedWord
-
-if TYPE_CHECKING:
-    from xling_parser.training.adapting.material import Material
 
 
-def learn_splitter(base: Model, material: "Material") -> Splitter:
+def learn_splitter(base: Model, material: Material) -> Splitter:
     return Splitter.learn(
         [material.annotated] if material.annotated else [],
         text=(sentence.text for sentence in material.text or ()),
@@ -36,20 +32,21 @@ def split_again(text: Block, splitter: Splitter) -> Block:
 
 
 def learn_morphology(
-    base: Model,
-    annotated: Block | None,
-    words: Sequence[ListedWord],
-    vectors_of: Callable[[Block], np.ndarray | None],
-    seed: int,
+    base: Model, material: Material, vectors_of: Callable[[Block], np.ndarray | None], seed: int
 ) -> Morphology | None:
-    """It starts from the base's own, or else from that of the source language that the sentences are in."""
-    start, blocks, vectors = base.knowledge.morphology, [annotated] if annotated else [], None
-    if not blocks and not words:
+    """It starts from the base's own, or else from that of the source language that the material is in."""
+    start, annotated, vectors = base.knowledge.morphology, material.annotated, None
+    if not annotated and not material.words:
         return start
-    if annotated and base.description.uses_source_languages:
-        languages = recognize(annotated)
-        start = start or shipped_morphology(languages.values[np.bincount(languages.ids).argmax()])
-        vectors = vectors_of(annotated)
+    if base.description.uses_source_languages:
+        if start is None and (sample := annotated or material.text):
+            languages = recognize(sample)
+            start = shipped_morphology(languages.values[np.bincount(languages.ids).argmax()])
+        vectors = vectors_of(annotated) if annotated else None
     return Morphology.learn(
-        blocks, vectors=None if vectors is None else [vectors], words=words, base=start, seed=seed
+        [annotated] if annotated else [],
+        vectors=None if vectors is None else [vectors],
+        words=material.words,
+        base=start,
+        seed=seed,
     )

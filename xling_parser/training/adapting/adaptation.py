@@ -14,7 +14,6 @@ from xling_parser.runtime.model import Model
 from xling_parser.runtime.stored import StoredModel, halved
 from xling_parser.runtime.trials import Trial, best_temperatures
 from xling_parser.training.adapting import plan
-from xling_parser.training.adapting.material import Material, hold_back
 from xling_parser.training.adapting.report import Report, compare
 from xling_parser.training.adapting.self_teaching import listed_as_sentences, self_labelled
 from xling_parser.training.adapting.student import Student
@@ -23,6 +22,7 @@ from xling_parser.training.exporting import export_network
 from xling_parser.training.fitting import Status, no_status, repeatable
 from xling_parser.training.growing import USUAL_TEMPERATURE
 from xling_parser.training.knowing import learn_morphology, learn_splitter, split_again
+from xling_parser.training.material import Material, hold_back
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.joining import first_words
@@ -63,7 +63,7 @@ def adapt(
         elif measure:
             report, calibration = _trial_run(base, material, random, status)
         status("Learning the further columns", 0.0)
-        morphology = learn_morphology(base, material.annotated, material.words, student.vectors, seed)
+        morphology = learn_morphology(base, material, student.vectors, seed)
         status("Saving", 0.0)
         description = structs.replace(student.model.description, calibration=calibration)
         assert student.model.ngrams
@@ -81,7 +81,8 @@ def adapt(
     )
     if report.is_worse:
         logger.warning(
-            "The adapted model measured WORSE than the one that it started from. Check the annotation, or add more."
+            "The adapted model measured WORSE than the one that it started from. "
+            "Check the annotation, or add more."
         )
     tuned = base.as_stored().tuned_backbone
     return Adapted(

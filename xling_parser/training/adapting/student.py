@@ -15,12 +15,12 @@ from xling_parser.runtime.context import Context
 from xling_parser.runtime.knowledge import Knowledge
 from xling_parser.runtime.model import Model
 from xling_parser.runtime.options import Options
-from xling_parser.training.adapting.material import Material
 from xling_parser.training.adapting.plan import EXAMPLES, Lesson, regularize
 from xling_parser.training.examples import ExampleMaker, Excerpt
 from xling_parser.training.fitting import endless_batches, fit
 from xling_parser.training.growing import MOST_NGRAMS, grow
 from xling_parser.training.learner import FrozenVectors, Learner
+from xling_parser.training.material import Material
 from xling_parser.training.remembering import remembered_vectors
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.joining import first_words, join_blocks
@@ -53,7 +53,11 @@ class Student:
         self.model = Model(description, self.network.eval().run, base.lexicon, ngrams=ngrams)
         regularize(self.network)
         self._limit_tags(material.words, annotated)
-        self._add(Knowledge.of(context=self._estimate_context(blocks) if blocks else None))
+        self._add(
+            Knowledge.of(
+                context=self._estimate_context(blocks, is_annotated=bool(annotated)) if blocks else None
+            )
+        )
 
     def vectors(self, block: Block) -> np.ndarray | None:
         return remembered_vectors(self._base, block)
@@ -91,14 +95,16 @@ class Student:
     def _add(self, knowledge: Knowledge) -> None:
         self.model = replace(self.model, knowledge=self.model.knowledge | knowledge)
 
-    def _estimate_context(self, blocks: Sequence[Block]) -> Context:
-        """The order is estimated around the user's heads, and the statistics are counted over all the text."""
+    def _estimate_context(self, blocks: Sequence[Block], *, is_annotated: bool) -> Context:
+        """The order comes from the first block, around any heads, and the statistics from all the text."""
         text = first_words(join_blocks(blocks), _STATISTICS_WORDS)
         statistics = None
         if self.model.description.reads_cues:
             statistics = WordStatistics.count(text.column(Field.FORM), text.offsets)
         sample = first_words(blocks[0], _SAMPLE_WORDS)
-        [passage] = pipeline.read(self.model, sample, self.vectors(sample), Options(keep_heads=True)).passages
+        [passage] = pipeline.read(
+            self.model, sample, self.vectors(sample), Options(keep_heads=is_annotated)
+        ).passages
         return Context(passage.context.order, statistics=statistics)
 
 

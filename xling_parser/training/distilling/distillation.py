@@ -26,6 +26,7 @@ from xling_parser.training.distilling.sampling import sample_runs
 from xling_parser.training.distilling.teacher import analyse, completed
 from xling_parser.training.fitting import Status, repeatable
 from xling_parser.training.knowing import learn_morphology
+from xling_parser.training.material import Material
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.joining import first_words, join_blocks, take_sentences
@@ -94,13 +95,17 @@ def distill(
     sentences, listed = join_blocks(taught), teacher.knowledge.listed_words
     knowledge = teacher.knowledge | Knowledge.of(
         splitter=teacher.knowledge.splitter or Splitter.learn([sentences]),
-        morphology=learn_morphology(teacher, sentences, listed, lambda block: None, seed),
+        morphology=learn_morphology(
+            teacher, Material(sentences, listed, None, None), lambda block: None, seed
+        ),
     )
     stored = replace(stored, weights=halved(stored.weights), knowledge=knowledge.without_context().files)
     student = start_model(stored, Compute(1))
     calibration = Calibration(*best_temperatures([Trial(student, held, None, with_tags=False)]))
     stored = replace(stored, description=structs.replace(stored.description, calibration=calibration))
-    report = Agreement(_agreement(student, held), held.word_count, sentences.word_count, _speed(student, parsed))
+    report = Agreement(
+        _agreement(student, held), held.word_count, sentences.word_count, _speed(student, parsed)
+    )
     return Distilled(stored, report)
 
 

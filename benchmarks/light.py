@@ -21,7 +21,7 @@ from xling_parser.treebank.conllu import read_conllu
 def parse(model: str, threads: str, path: str, repeats: str = "3") -> float:
     """Seconds from file to file, once the model is loaded."""
     parser = xling_parser.load(model, threads=int(threads))
-    parser.parse([[("a", "X")] * 2] * 100)
+    parser.parse([[("a", "NOUN")] * 2] * 100)
     return seconds(partial(parser.write_file, path, WORK / "output.conllu"), int(repeats))
 
 
@@ -77,7 +77,7 @@ def breakdown(name: str, path: str) -> dict[str, Any]:
     matrix = np.ones((1024, 1024), np.float32)
     rate = 2 * 1024**3 / min(seconds(lambda: matrix @ matrix, 1) for _ in range(9))
     parser = xling_parser.load(name, threads=1)
-    parser.parse([[("a", "X")] * 2] * 100)
+    parser.parse([[("a", "NOUN")] * 2] * 100)
     with cProfile.Profile() as profile:
         parser.write_file(path, WORK / "output.conllu")
     totals = {(Path(key[0]).name, key[2]): row[3] for key, row in pstats.Stats(profile).stats.items()}  # type: ignore[attr-defined]

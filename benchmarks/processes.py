@@ -15,7 +15,12 @@ XLING = Path(sys.executable).with_name("xling")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1"
 )
-_PEER_DATA = {"udpipe": ["train"], "spacy": ["train", "one"], "supar": ["train-sample", "one"]}
+_PEER_DATA = {
+    "udpipe": ["train"],
+    "spacy": ["train", "one"],
+    "spacy_pipeline": ["train-sample", "one"],
+    "supar": ["train-sample", "one"],
+}
 
 
 class Finished(NamedTuple):

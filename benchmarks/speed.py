@@ -9,8 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.corpora import WORK, corpus, word_count
-from benchmarks.processes import XLING, execute, ours, peer, run_peer
+from benchmarks.corpora import WORK, corpus, treebank_files, word_count
+from benchmarks.distilling import student_folder
+from benchmarks.processes import XLING, execute, ours, peer, run_peer, udpipe_pipeline
+from benchmarks.splitting import first_words, rebuild_text
+from xling_parser import read
 from xling_parser.treebank.conllu import read_conllu
 
 # The work, our figure, and what it is compared with.
@@ -30,6 +33,12 @@ def _versus(rate: float, **others: float) -> tuple[str, str]:
     return f"{rate:,.0f} words/s", "; ".join(
         f"{rate / other:.2f}x {name} ({other:,.0f})" for name, other in others.items()
     )
+
+
+def raw_corpus(name: str) -> Path:
+    if not (path := WORK / f"{name}.txt").exists():
+        path.write_text(rebuild_text(read(corpus(name))), "utf-8")
+    return path
 
 
 def _whole_process(*command: object) -> float:
@@ -133,6 +142,57 @@ def accurate() -> Iterator[Row]:
     )
 
 
+def raw_text() -> Iterator[Row]:
+    """Needs the student of `python -m benchmarks.distilling english`."""
+    student, text, small = student_folder("english", "en"), raw_corpus("english"), raw_corpus("test-sample")
+    words, folder = word_count(corpus("english")), WORK / "udpipe-pipeline"
+    if not (folder / "model").exists():
+        folder.mkdir(exist_ok=True)
+        udpipe_pipeline("train", folder, corpus("test"), "epochs=2", "iterations=1", "iterations=1")
+    udpipe = words / udpipe_pipeline("parse", folder, text, OUTPUT, "beam_search=1")
+    spacy = word_count(corpus("test")) / peer("spacy_pipeline", "parse", raw_corpus("test"), OUTPUT)
+    parse = XLING, "parse", "-o", OUTPUT, "--model"
+    one, two = (
+        min((execute(*parse, student, text, "--threads", n) for _ in range(2)), key=lambda run: run.seconds)
+        for n in (1, 2)
+    )
+    yield (
+        "a distilled model, 500,000 words, whole process",
+        *_versus(words / one.seconds, UDPipe=udpipe, spaCy=spacy),
+    )
+    yield "the same on two threads", *_versus(words / two.seconds, **{"one thread": words / one.seconds})
+    yield (
+        "its peak memory, on one thread and on two",
+        f"{one.peak_megabytes:.0f} and {two.peak_megabytes:.0f} MB",
+        "",
+    )
+    yield "one sentence, whole process", f"{_whole_process(*parse, student, raw_corpus('one')):.2f} s", ""
+    rate = word_count(corpus("test-sample")) / ours("light", "parse", "accurate", 1, small, 2)
+    yield "`accurate`, all columns, English, once loaded", *_versus(rate, UDPipe=udpipe)
+
+
+def teaching() -> Iterator[Row]:
+    """Whole processes with every core."""
+    pool, fifty, model = treebank_files("unseen/tune/naq.pool")[0], WORK / "fifty.conllu", WORK / "adapted"
+    fifty.write_bytes(next(read_conllu(pool)).part(0, 50).text.tobytes())
+    train = treebank_files("unseen/tune/naq.train")[0]
+    (text := WORK / "naq.txt").write_text(rebuild_text(first_words(10_000, read(train))), "utf-8")
+    for name, arguments in {
+        "`xling adapt`, 50 sentences": ("adapt", fifty, "-o", model),
+        "the same with 10,000 words of raw text": ("adapt", fifty, "--text", text, "-o", model),
+        "`xling suggest`, 50 sentences from 500,000 words": (
+            "suggest",
+            raw_corpus("english"),
+            "--sentences",
+            50,
+        ),
+    }.items():
+        finished = execute(XLING, *arguments)
+        yield name, f"{finished.seconds:.0f} s, {finished.peak_megabytes:.0f} MB", ""
+    adapted, base = (ours("light", "parse", name, 1, text, 1) for name in (model, "accurate"))
+    yield "parsing raw text with that adapted model", f"{adapted / base - 1:+.0%}", "the time of `accurate`"
+
+
 def algorithms() -> Iterator[Row]:
     times = ours("plugin", "decoding", corpus("mixed-sample"), corpus("longest"))
     yield (
@@ -225,7 +285,8 @@ def vectors() -> Iterator[Row]:
 
 
 SECTIONS: list[Callable[[], Iterator[Row]]] = [
-    throughput, latency, memory, plugin, relinearizing, accurate, algorithms, shares, features, vectors,
+    throughput, latency, raw_text, teaching, memory, plugin, relinearizing, accurate,
+    algorithms, shares, features, vectors,
 ]  # fmt: skip
 
 if __name__ == "__main__":

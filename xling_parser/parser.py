@@ -27,7 +27,7 @@ from xling_parser.treebank.files import StrPath, write_whole
 from xling_parser.treebank.formats import read_blocks
 from xling_parser.treebank.placeholders import without_placeholder_tags
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import NO_TAG
+from xling_parser.treebank.tags import NO_TAG, universal_deprel
 from xling_parser.treebank.tokens import GivenSentence, blocks_of_words
 from xling_parser.treebank.word_list import ListedWord
 from xling_parser.treebank.writing import BlockWriter, refuse_to_wipe_trees
@@ -224,7 +224,6 @@ class Parser:
             base,
             material,
             seed=seed,
-            threads=self._compute.threads,
             measure=measure,
             status=status or no_status,
         )
@@ -254,7 +253,6 @@ class Parser:
             language=self._options.language,
             work=Path(work) if work else None,
             seed=seed,
-            threads=self._compute.threads,
             status=status or no_status,
         )
         return Parser(model, self._compute, replace(self._options, context=None), report)
@@ -273,8 +271,9 @@ class Parser:
     def deprels(self) -> list[str]:
         """The labels that the model can write."""
         model = self._main_model
+        full = model.knowledge.morphology.labels if model.knowledge.morphology else []
         return sorted(
-            {*model.deprels, *(model.knowledge.morphology.labels if model.knowledge.morphology else ())}
+            {*model.deprels, *(label for label in full if universal_deprel(label) in model.deprels)}
         )
 
     @property

@@ -13,10 +13,10 @@ from benchmarks.timing import Rows, read_sentences, seconds, serve
 EPOCHS = 2
 
 
-def train(folder: str, data: str, dev: str) -> None:
+def train(folder: str, data: str, dev: str, components: str = "parser") -> None:
     corpora = [f"{Path(path).stem}.spacy" for path in (data, dev)]
     for command in (
-        ["init", "config", "config.cfg", "-F", "-l", "en", "-p", "parser", "-o", "efficiency"],
+        ["init", "config", "config.cfg", "-F", "-l", "en", "-p", components, "-o", "efficiency"],
         *(["convert", path, ".", "-n", "1"] for path in (data, dev)),
         ["train", "config.cfg", "-o", ".", "--paths.train", corpora[0], "--paths.dev", corpora[1]]
         + ["--training.max_epochs", str(EPOCHS)],

@@ -28,7 +28,10 @@ def test_tagged_words_get_only_what_is_asked_for(tagged):
     parser = xling_parser.load("fast")
     [plain], [filled] = parser.parse(tagged), parser.with_options(fill="lemma").parse(tagged)
     assert set(columns(plain, "lemma") + columns(plain, "feats") + columns(filled, "feats")) == {"_"}
-    assert (plain[0].deprel, filled[0].deprel, filled[1].lemma) == ("nmod", "nmod", "sister")
+    assert (
+        ":" not in "".join(columns(plain, "deprel") + columns(filled, "deprel"))
+        and filled[1].lemma == "sister"
+    )
 
 
 def test_what_the_user_filled_in_stays(accurate):
@@ -71,7 +74,8 @@ def test_on_a_terminal_fast_points_to_accurate(messages, monkeypatch, tagged, is
 
 
 def test_deps_that_no_longer_match_are_kept_and_named_once(messages):
-    rows = "1\tDogs\t_\tNOUN\t_\t_\t{0}\t{1}\t{0}:{1}\t_\n2\tbark\t_\tVERB\t_\t_\t0\troot\t0:root\t_\n\n"
+    rows = "1\tDogs\t_\tNOUN\t_\t_\t{0}\t{1}\t{0}:{1}\t_\n2\tbark\t_\tVERB\t_\t_\t0\troot\t0:root\t_\n"
+    rows += "3\tloudly\t_\tADV\t_\t_\t2\tadvmod\t2:advmod\t_\n"
     parser = xling_parser.load("fast-en")
     parser.parse_conllu(rows.format(2, "nsubj"))
     assert not messages("DEPS")

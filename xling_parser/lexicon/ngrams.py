@@ -53,7 +53,7 @@ class NgramIndex:
 
 @compiled(nogil=True)
 def _hash(text: np.ndarray, start: int, stop: int, kind: int) -> int:
-    code = np.int64(kind)
+    code = np.int64(kind) << 32
     for at in range(start, stop):
         code = (code ^ np.int64(text[at])) * 0x100000001B3
         code ^= code >> 29

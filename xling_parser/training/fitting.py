@@ -20,12 +20,16 @@ def no_status(phase: str, share: float) -> None:
 
 
 @contextmanager
-def repeatable(seed: int, threads: int) -> Iterator[np.random.Generator]:
-    """Seed torch and set its threads, and leave both as they were."""
+def repeatable(seed: int) -> Iterator[np.random.Generator]:
+    """
+    Seed torch and give it one thread, and leave both as they were.
+
+    Batches this small gain little from a second thread, and crawl if another program has its core.
+    """
     threads_before = torch.get_num_threads()
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        torch.set_num_threads(threads)
+        torch.set_num_threads(1)
         try:
             yield np.random.default_rng(seed)
         finally:

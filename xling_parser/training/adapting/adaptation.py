@@ -48,11 +48,11 @@ _UNMEASURED = Measured(Report({}), Calibration(USUAL_TEMPERATURE, USUAL_TEMPERAT
 
 
 def adapt(
-    base: Model, material: Material, *, seed: int, threads: int, measure: bool, status: Status = no_status
+    base: Model, material: Material, *, seed: int, measure: bool, status: Status = no_status
 ) -> Adapted:
     """Without `measure`, no sentences are held back, and the report is empty unless there is a dev file."""
     _check(base, material)
-    with repeatable(seed, threads) as random:
+    with repeatable(seed) as random:
         status("Reading", 0.0)
         splitter = learn_splitter(base, material) if base.description.tags_words else None
         if splitter and material.text and material.annotated:

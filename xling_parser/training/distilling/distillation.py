@@ -69,7 +69,6 @@ def distill(
     language: str | None,
     work: Path | None,
     seed: int,
-    threads: int,
     status: Status,
 ) -> Distilled:
     """The teacher's analyses are kept in the folder `work`, if there is one, and found there again."""
@@ -77,7 +76,7 @@ def distill(
         raise UsageError("the teacher must tag words itself, as `accurate` and models adapted from it do")
     if sample_words < _FEWEST_WORDS:
         raise UsageError(f"the sample is {sample_words} words; expected {_FEWEST_WORDS} or more")
-    with repeatable(seed, threads) as random:
+    with repeatable(seed) as random:
         status("Reading the corpus", 0.0)
         runs = sample_runs(corpus, sample_words, random)
         if (word_count := sum(run.word_count for run in runs)) < _FEWEST_WORDS or len(runs) < 2:

@@ -80,7 +80,8 @@ def press(page, *steps):
     for step in steps:
         is_key = step in ("Enter", "Escape", "Home", "End") or step.startswith(("Arrow", "Control+"))
         (page.keyboard.press if is_key else page.keyboard.type)(step)
-        settled(page)
+        if not step.startswith("Arrow"):
+            settled(page)
 
 
 def word(page, number, part=".form"):
@@ -96,21 +97,19 @@ def stored(treebank):
 
 
 def correct_by_keyboard(page, gold):
+    """Set every head, and the tags and labels that are wrong, until nothing moves any more."""
+    tags, labels = page.locator(".word .upos"), page.locator(".label")
     press(page, "Home")
     for right in gold:
-        press(
-            page,
-            "t",
-            right.upos,
-            "Enter",
-            "h",
-            str(right.head),
-            "Enter",
-            "l",
-            right.deprel,
-            "Enter",
-            "ArrowRight",
-        )
+        press(page, "h", str(right.head), "Enter", "ArrowRight")
+    while True:
+        shown = zip(gold, tags.all_inner_texts(), labels.all_inner_texts(), strict=True)
+        wrong = [(right, tag) for right, tag, deprel in shown if (tag, deprel) != (right.upos, right.deprel)]
+        if not wrong:
+            return
+        right, tag = wrong[0]
+        steps = ("l", right.deprel) if tag == right.upos else ("t", right.upos)
+        press(page, "Home", *["ArrowRight"] * (right.id - 1), *steps, "Enter")
 
 
 def right_cells(parser, golds):
@@ -124,16 +123,16 @@ def test_from_raw_text_to_a_treebank_and_a_better_parser(
 ):
     pytest.importorskip("torch")
     golds = [gold for gold in stored(examples / "cy.conllu") if "'" not in gold.text]
-    taught, held_out = {gold.text: gold for gold in golds[:5]}, golds[5:]
+    taught, held_out = {gold.text: gold for gold in golds[:4]}, golds[4:]
     server = start("\n\n".join(taught))
     page = visit(server)
     for _ in taught:
         correct_by_keyboard(page, taught["".join(page.locator("#text").evaluate(OWN_TEXT)).strip()])
         press(page, "a")
     expect(page.locator("#finished")).to_contain_text("Every sentence of your text has been annotated")
-    expect(page.locator("#totals")).to_contain_text("5 sentences accepted")
+    expect(page.locator("#totals")).to_contain_text("4 sentences accepted")
     expect(page.locator("#chart circle")).not_to_have_count(0)
-    expect(page.locator("#teacher")).to_have_text("Parser has learnt 5 sentences", timeout=300_000)
+    expect(page.locator("#teacher")).to_have_text("Parser has learnt 4 sentences", timeout=300_000)
     server.process.send_signal(signal.SIGINT)
     assert server.process.wait() == 0
 

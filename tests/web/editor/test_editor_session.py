@@ -226,6 +226,11 @@ def test_a_listed_word_counts_at_once_and_is_no_sentence(open_session, treebank,
     assert exported.count("# text") == 1 and "xling" not in exported
 
 
+def test_two_words_are_not_taken_for_a_word_and_its_tag(open_session):
+    entry = open_session().add_text("Chapter XI").entry
+    assert [word.form for word in entry.sentence] == ["Chapter", "XI"]
+
+
 def test_the_chart_gives_corrections_for_each_100_words():
     points = views.chart([(10, 20), (10, 20), (4, 40), (0, 10)])
     assert points == [{"sentences": 2, "rate": 50}, {"sentences": 3, "rate": 10}, {"sentences": 4, "rate": 0}]

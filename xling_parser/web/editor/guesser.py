@@ -66,6 +66,6 @@ class Guesser:
 def _scorer(parser: Parser) -> Callable[[Forms], ScoredSentence]:
     @lru_cache(_KEPT_SENTENCES)
     def score(forms: Forms) -> ScoredSentence:
-        return parser.score(forms)
+        return parser.score(list(forms))
 
     return score

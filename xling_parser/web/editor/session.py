@@ -191,8 +191,9 @@ class Session:
     def _name(self, drafts: list[Draft], replacing: list[Entry]) -> None:
         """Give each draft a `sent_id` that no other sentence has."""
         taken = self._names(replacing)
+        place = min(self.store.replacement(replacing, []).removed, default=len(self.store.entries))
         for draft in drafts:
-            name = stem = draft.comment("sent_id") or str(len(self.store.entries) + 1)
+            name = stem = draft.comment("sent_id") or str(place + 1)
             for suffix in count(2):
                 if name not in taken:
                     break

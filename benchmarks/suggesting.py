@@ -39,7 +39,7 @@ def las_after(base: Parser, train: Block, order: Sequence[int], test: Block, see
     count = abs(np.diff(train.offsets)[order].cumsum() - ANNOTATED_WORDS).argmin() + 1
     train = without(train, _FURTHER_COLUMNS)
     adapted = base.adapt([train.sentence(number) for number in order[:count]], seed=seed, measure=False)
-    [parsed] = adapted.parse_blocks([without(test, _ANNOTATION)])
+    [parsed] = adapted.with_options(fill="none").parse_blocks([without(test, _ANNOTATION)])
     return float(100 * word_outcomes(test, parsed.heads, parsed.deprels)[is_scored_by_paper(test), 2].mean())
 
 

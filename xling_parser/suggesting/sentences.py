@@ -20,7 +20,7 @@ from xling_parser.treebank.sentence import Sentence
 # These were chosen on the languages of `unseen/tune`: see docs/suggesting.md.
 _PIECE_WORTH = 0.2
 # Added to each sentence's length. Without it, fragments win that teach no syntax.
-_OVERHEAD_WORDS = 3
+_OVERHEAD_WORDS = 5
 # A longer sentence is a fault of splitting or a chore, and comes after all the others.
 _LONGEST_SENTENCE = 100
 # A longer word is an address or a code, whose pieces teach nothing.

@@ -9,7 +9,7 @@ CPU_FLAGS := $(if $(PIP_FIND_LINKS),--find-links $(PIP_FIND_LINKS) -c $(CURDIR)/
 ALLENNLP := allennlp==2.10.1
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -e ".[train,test]"
 
-.PHONY: install demo morphology test lint wheel-check train-check
+.PHONY: install demo morphology splitters test lint wheel-check train-check
 
 install: $(VENV)/installed
 
@@ -36,7 +36,7 @@ demo: install
 	$(BIN)/allennlp evaluate runs/demo/model/model.tar.gz examples/fr.conllu,examples/fi.conllu,examples/ja.conllu \
 	  $(PLUGIN) 2>&1 | grep -o 'examples/.*  paper_uas.*'
 
-# Rebuild a shipped model, such as `make model-fast-en`. XLING_TREEBANKS holds ud-2.2/ and ud-2.16/.
+# Rebuild a shipped model, such as `make model-fast-en`. XLING_TREEBANKS holds ud-2.2/ and sources/.
 model-%: install
 	$(if $(XLING_TREEBANKS),,$(error XLING_TREEBANKS must name the folder of treebanks))
 	TRAIN_DATA="$(XLING_TREEBANKS)/ud-2.2/UD_English-EWT/en_ewt-ud-train.conllu*" DEV_DATA= OMP_NUM_THREADS=1 \
@@ -48,6 +48,11 @@ model-%: install
 morphology: install
 	$(if $(XLING_TREEBANKS),,$(error XLING_TREEBANKS must name the folder of treebanks))
 	OMP_NUM_THREADS=1 $(BIN)/python -m xling_parser.training.source_morphology "$(XLING_TREEBANKS)"
+
+# Rebuild the splitters of the source languages, and what recognises them.
+splitters: install
+	$(if $(XLING_TREEBANKS),,$(error XLING_TREEBANKS must name the folder of treebanks))
+	$(BIN)/python -m xling_parser.text.build "$(XLING_TREEBANKS)"
 
 test: install
 	$(BIN)/pytest

@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 POSITIONS = ("undirected", "signed", "absolute", "none")
+_HEADS_AT_ONCE = 2
 
 
 class Distances(nn.Module):
@@ -54,6 +55,24 @@ class RelativeAttention(nn.Module):
         # Shape of each: (batch, head, position, head_dim)
         queries, keys, values = projected.permute(2, 0, 3, 1, 4).contiguous().unbind(0)
         queries = queries / math.sqrt(self.head_dim)
+        if self.training:
+            attended = self._attend(queries, keys, values, padding, classes)
+        else:
+            # All heads at once would take gigabytes for a sentence of thousands of words.
+            sizes = [min(_HEADS_AT_ONCE, left) for left in range(self.heads, 0, -_HEADS_AT_ONCE)]
+            groups = zip(*(role.split(sizes, 1) for role in (queries, keys, values)), strict=True)
+            attended = torch.cat([self._attend(q, k, v, padding, classes) for q, k, v in groups], 1)
+        outputs: torch.Tensor = self.output(attended.transpose(1, 2).flatten(2))
+        return outputs
+
+    def _attend(
+        self,
+        queries: torch.Tensor,
+        keys: torch.Tensor,
+        values: torch.Tensor,
+        padding: torch.Tensor,
+        classes: torch.Tensor | None,
+    ) -> torch.Tensor:
         # Shape: (batch, head, query, key)
         scores = queries @ keys.transpose(2, 3) + padding
         if classes is not None:
@@ -62,12 +81,11 @@ class RelativeAttention(nn.Module):
             by_class = queries @ self.distance_keys.t()
             scores = scores + by_class.gather(3, classes)
         weights = self.dropout(scores.softmax(3))
-        attended = weights @ values
+        attended: torch.Tensor = weights @ values
         if classes is not None:
             class_weights = torch.zeros_like(by_class, dtype=weights.dtype).scatter_add(3, classes, weights)
             attended = attended + class_weights @ self.distance_values
-        outputs: torch.Tensor = self.output(attended.transpose(1, 2).flatten(2))
-        return outputs
+        return attended
 
 
 class _Layer(nn.Module):

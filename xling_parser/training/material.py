@@ -17,7 +17,7 @@ from xling_parser.treebank.errors import InputError
 from xling_parser.treebank.files import StrPath, display_name
 from xling_parser.treebank.joining import first_words, join_blocks, take_sentences
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import NO_TAG, Field
+from xling_parser.treebank.tags import NO_TAG, UPOS, UPOS_IDS, Field
 from xling_parser.treebank.tokens import GivenSentence, blocks_of_words
 from xling_parser.treebank.word_list import ListedWord, read_word_list
 
@@ -89,10 +89,16 @@ def _read_treebank(source: Source, read_file: ReadFile) -> tuple[list[Sentence],
 
 def _read_words(words: StrPath | Iterable[ListedWord] | None) -> list[ListedWord]:
     if not isinstance(words, str | os.PathLike):
-        return [ListedWord(*word) for word in words or ()]
+        return [_checked(ListedWord(*word)) for word in words or ()]
     if not (listed := read_word_list(words)):
         raise InputError(display_name(words), None, "no word in the list has a tag")
     return listed
+
+
+def _checked(word: ListedWord) -> ListedWord:
+    if not (tag := UPOS_IDS.get(word.upos.strip().upper())):
+        raise InputError("the word list", None, f"the tag of {word.form!r} is {word.upos!r}; expected UPOS")
+    return word._replace(upos=UPOS[tag])
 
 
 def _read_text(sources: Sequence[Source], read_file: ReadFile) -> Block | None:

@@ -61,6 +61,6 @@ def fit(
         learner.loss(batch).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT)
         optimizer.step()
-        optimizer.zero_grad()
+        network.zero_grad()
         on_step((step + 1) / steps)
     network.eval()

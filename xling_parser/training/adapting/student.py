@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,11 +12,13 @@ from msgspec import structs
 from xling_parser.lexicon.cues import WordStatistics
 from xling_parser.lexicon.ngrams import commonest_keys
 from xling_parser.runtime import pipeline
+from xling_parser.runtime.cells import blank_column
 from xling_parser.runtime.context import Context
+from xling_parser.runtime.estimating import estimate_familiarity
 from xling_parser.runtime.knowledge import Knowledge
 from xling_parser.runtime.model import Model
 from xling_parser.runtime.options import Options
-from xling_parser.training.adapting.plan import EXAMPLES, Lesson, regularize
+from xling_parser.training.adapting.plan import EXAMPLES, OUTER_RATE_FACTOR, Lesson, pace, regularize
 from xling_parser.training.examples import ExampleMaker, Excerpt
 from xling_parser.training.fitting import endless_batches, fit
 from xling_parser.training.growing import MOST_NGRAMS, grow
@@ -51,7 +54,9 @@ class Student:
         rules = ALL_RULES - broken_rules(annotated) if annotated else ALL_RULES
         description = structs.replace(description, rules=sorted(rule.value for rule in rules))
         self.model = Model(description, self.network.eval().run, base.lexicon, ngrams=ngrams)
-        regularize(self.network)
+        familiarity = self._familiarity(blocks[0]) if blocks else 0.0
+        self._pace = pace(familiarity, annotated.word_count if annotated else 0)
+        regularize(self.network, self._pace)
         self._limit_tags(material.words, annotated)
         self._add(
             Knowledge.of(
@@ -81,16 +86,29 @@ class Student:
         examples = ExampleMaker(model.description, EXAMPLES, seed, ngrams=model.ngrams, context=context)
         is_long = lesson.steps * lesson.batch_positions > _LONG_LESSON_POSITIONS
         learner = Learner(network, examples, FrozenVectors(self.vectors) if model.lexicon else None, is_long)  # type: ignore[arg-type]
-        by_rate: dict[float, list[torch.nn.Parameter]] = {}
-        for name, weight in network.named_parameters():
-            rate = lesson.outer_rate if name.startswith(_OUTER_LAYERS) else lesson.network_rate
-            by_rate.setdefault(lesson.spelling_rate if name.startswith("spelling") else rate, []).append(
-                weight
-            )
-        groups = [{"params": weights, "lr": rate} for rate, weights in by_rate.items()]
-        optimizer = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+        optimizer = torch.optim.Adam(self._parameter_groups(lesson), betas=(0.9, 0.98), fused=True)
         batches = endless_batches(excerpts, lesson.batch_positions, self._random)
         fit(learner, optimizer, batches, lesson.steps, on_step)
+
+    def _parameter_groups(self, lesson: Lesson) -> list[dict[str, Any]]:
+        weights = dict(self.network.named_parameters())
+        groups = [{"params": [weights.pop("spelling.table.weight")], "lr": self._pace.spelling_rate}]
+        if lesson.has_sentences:
+            outer = [weights.pop(name) for name in list(weights) if name.startswith(_OUTER_LAYERS)]
+            groups.append({"params": outer, "lr": OUTER_RATE_FACTOR * self._pace.network_rate})
+            groups.append({"params": list(weights.values()), "lr": self._pace.network_rate})
+        return groups
+
+    def _familiarity(self, block: Block) -> float:
+        """0 where the base cannot judge, or where the user's scheme is another than the base's."""
+        base = self._base
+        if not base.description.tags_words or not set(base.description.deprels) <= set(self.model.deprels):
+            return 0.0
+        sample = first_words(block, _SAMPLE_WORDS)
+        untagged = sample.with_columns({Field.UPOS: blank_column(sample.word_count)})
+        words, _, tags, _ = pipeline.read(self.model, untagged, self.vectors(sample))
+        assert tags
+        return estimate_familiarity(words, tags, words.sentences)
 
     def _add(self, knowledge: Knowledge) -> None:
         self.model = replace(self.model, knowledge=self.model.knowledge | knowledge)

@@ -97,5 +97,14 @@ def test_the_output_cannot_replace_the_corpus(xling, corpus):
 def test_bad_input_is_named_and_leaves_the_output_whole(xling, inputs, tmp_path):
     output = tmp_path / "next.conllu"
     output.write_text("mine")
-    status, _, message = xling("suggest", inputs / "penn_tags.conllu", "--sentences", 1, "-o", output)
+    status, _, message = xling(
+        "suggest", inputs / "penn_tags.conllu", "--sentences", 1, "-o", output, "--force"
+    )
     assert status == 1 and "penn_tags.conllu" in message and output.read_text() == "mine"
+
+
+def test_a_corrected_round_is_replaced_only_by_force(xling, examples, tmp_path):
+    (tmp_path / "round.conllu").write_text("corrected")
+    call = "suggest", examples / "fr.conllu", "--sentences", 1, "-o", tmp_path / "round.conllu"
+    assert xling(*call)[0] == 2 and (tmp_path / "round.conllu").read_text() == "corrected"
+    assert xling(*call, "--force")[0] == 0 and "root" in (tmp_path / "round.conllu").read_text("utf-8")

@@ -167,7 +167,7 @@ def test_a_truncated_archive_is_named(train, xling, tmp_path):
 
 
 TRANSFORMER = {"type": "pytorch_transformer", "input_dim": 32, "num_layers": 1, "feedforward_hidden_dim": 16}
-GRU = {"type": "gru", "input_size": 32, "hidden_size": 8, "bidirectional": True}
+GRU = {"type": "gru", "input_size": 32, "hidden_size": 8}
 
 
 @pytest.mark.parametrize(

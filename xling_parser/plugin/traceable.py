@@ -4,25 +4,43 @@ import copy
 from typing import Any
 
 import torch
-from allennlp.modules.seq2seq_encoders import PytorchSeq2SeqWrapper
+from allennlp.modules.seq2seq_encoders import PytorchSeq2SeqWrapper, PytorchTransformer
 from allennlp.modules.stacked_bidirectional_lstm import StackedBidirectionalLstm
 from torch import nn
 from torch.nn import functional
 
-from xling_parser.nn.network import Network
 from xling_parser.nn.recurrent import run_packed
 from xling_parser.treebank.errors import UsageError
 
 
-def traceable(network: Network) -> Network:
-    """A copy that gives the same outputs in evaluation."""
-    network = copy.deepcopy(network)
-    for name, module in list(network.named_modules()):
-        if isinstance(module, PytorchSeq2SeqWrapper):
-            network.set_submodule(name, _Packed(module._module))
-        elif type(module) is nn.MultiheadAttention and module.in_proj_weight is not None:
-            module.__class__ = _Attention
-    return network.eval()
+def traceable(module: Any) -> Any:
+    """A module that shares the weights of `module`, and gives the same outputs in evaluation."""
+    if isinstance(module, PytorchSeq2SeqWrapper):
+        return _Packed(module._module).eval()
+    copied = copy.copy(module)
+    copied._modules = {
+        name: None if child is None else traceable(child) for name, child in module._modules.items()
+    }
+    if type(module) is nn.MultiheadAttention and module.in_proj_weight is not None:
+        copied.__class__ = _Attention
+    if isinstance(module, PytorchTransformer) and module._sinusoidal_positional_encoding:
+        copied._sinusoidal_positional_encoding = False
+        return _WithSinusoids(copied)
+    return copied
+
+
+class _WithSinusoids(nn.Module):
+    """Adds positions as AllenNLP's `add_positional_features` does, but for any length."""
+
+    def __init__(self, encoder: PytorchTransformer) -> None:
+        super().__init__()
+        self.encoder = encoder
+
+    def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+        pairs, odd = divmod(self.encoder.get_input_dim(), 2)
+        angles = torch.arange(inputs.size(1)).unsqueeze(1) * 1e4 ** (-torch.arange(pairs) / (pairs - 1))
+        waves = functional.pad(torch.cat([angles.sin(), angles.cos()], 1), (0, odd))
+        return self.encoder(inputs + waves, mask)
 
 
 class _Packed(nn.Module):

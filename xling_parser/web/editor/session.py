@@ -190,6 +190,9 @@ class Session:
 
     def _name(self, drafts: list[Draft], replacing: list[Entry]) -> None:
         """Give each draft a `sent_id` that no other sentence has."""
+        names = [entry.name for entry in replacing if entry.name and entry.key in self.store.places]
+        if names == [draft.comment("sent_id") for draft in drafts]:
+            return
         taken = self._names(replacing)
         place = min(self.store.replacement(replacing, []).removed, default=len(self.store.entries))
         for draft in drafts:

@@ -88,6 +88,8 @@ class Store:
                 path, None, "another `xling annotate` has it open; use or stop that one"
             ) from None
         self.entries: list[Entry] = []
+        # Where each entry stands, by its key.
+        self.places: dict[int, int] = {}
         self._content = b""
         self._written_keys: set[int] = set()
         self._stamp: tuple[int, ...] = ()
@@ -103,7 +105,7 @@ class Store:
         self._lock.release()
 
     def find(self, key: int) -> Entry | None:
-        return next((entry for entry in self.entries if entry.key == key), None)
+        return self.entries[self.places[key]] if key in self.places else None
 
     def refresh(self) -> bool:
         """Read the file again if another program has changed it, and say whether one has."""
@@ -121,7 +123,7 @@ class Store:
                 for sentence, stored in _cut(content, str(self.path))
             ]
             self._rescue(self._written_keys - {entry.key for entry in entries})
-            self.entries = entries
+            self._hold(entries)
         self._content, self._stamp = content, stamp
         return is_changed
 
@@ -137,16 +139,16 @@ class Store:
 
     def replacement(self, old: Sequence[Entry], new: Sequence[Entry]) -> Change:
         """The change that puts `new` where the first of `old` stands, or at the end."""
-        keys = {entry.key for entry in old}
-        removed = {place: entry for place, entry in enumerate(self.entries) if entry.key in keys}
+        removed = {self.places[entry.key]: entry for entry in old if entry.key in self.places}
         return Change(removed, dict(enumerate(new, min(removed, default=len(self.entries)))))
 
     def apply(self, change: Change) -> None:
         """Write the change. After any error, the file and this store are as they were."""
-        keys = {entry.key for entry in change.removed.values()}
-        entries = [entry for entry in self.entries if entry.key not in keys]
-        if len(entries) + len(keys) != len(self.entries):
+        if any(entry.key not in self.places for entry in change.removed.values()):
             raise Conflict("That sentence has been changed since, in another tab or program.")
+        entries = list(self.entries)
+        for place in sorted((self.places[entry.key] for entry in change.removed.values()), reverse=True):
+            del entries[place]
         for place, entry in sorted(change.added.items()):
             entries.insert(place, entry)
         content = self._join(entries)
@@ -158,16 +160,22 @@ class Store:
             if self.path.read_bytes() != self._content:
                 self._stamp = ()
                 raise Conflict("Another program has just changed the file. Nothing was overwritten.")
-        self.entries, self._content = entries, content
+        self._content = content
+        self._hold(entries)
         self._written_keys.update(entry.key for entry in change.added.values())
 
+    def _hold(self, entries: list[Entry]) -> None:
+        self.entries, self.places = entries, {entry.key: place for place, entry in enumerate(entries)}
+
     def _join(self, entries: list[Entry]) -> bytes:
-        parts = [self._bytes(entry) for entry in entries]
+        parts = [entry.stored or self._bytes(entry) for entry in entries]
         for place, following in enumerate(entries[1:]):
+            if parts[place][-2:] == b"\n\n":
+                continue
             # A file's last sentence may lack its blank line, which a new one after it needs.
             if not parts[place].endswith((b"\n", b"\r")):
                 parts[place] += self._newline * 2
-            elif not following.stored and not parts[place].endswith((b"\n\n", b"\n\r\n")):
+            elif not following.stored and not parts[place].endswith(b"\n\r\n"):
                 parts[place] += self._newline
         mark = _BYTE_ORDER_MARK if self._content.startswith(_BYTE_ORDER_MARK) else b""
         return b"".join([mark, *parts])

@@ -61,17 +61,24 @@ class Worklist:
 
     def neighbour(self, entry: Entry, side: int) -> Entry | None:
         """The sentence before (`side` -1) or after (1), in the corpus or else in the file."""
-        entries = [each for each in self._store.entries if not each.is_word_list]
-        place = next((place + side for place, each in enumerate(entries) if each.key == entry.key), -1)
-        beside = entries[place] if 0 <= place < len(entries) else None
+        beside = self._beside(entry, side)
         source = entry.sources[-1 if side > 0 else 0]
         if source not in self._supply or beside is not None and source in beside.sources:
             return beside
         if (sentence := self._supply.neighbour(source, side)) is None:
             return None
         fresh = Entry(sentence)
-        parts = [each for each in entries if fresh.sources[0] in each.sources and each.key != entry.key]
-        return parts[0 if side > 0 else -1] if parts else fresh
+        if not self._is_in_file(fresh.sources):
+            return fresh
+        others = (each for each in self._store.entries[::side] if each.key != entry.key)
+        return next((each for each in others if fresh.sources[0] in each.sources), None)
+
+    def _beside(self, entry: Entry, side: int) -> Entry | None:
+        if (place := self._store.places.get(entry.key)) is None:
+            return None
+        entries = self._store.entries
+        places = range(place + side, len(entries) if side > 0 else -1, side)
+        return next((entries[other] for other in places if not entries[other].is_word_list), None)
 
     def _unfinished(self) -> list[Entry]:
         drafts = [entry for entry in self._store.entries if entry.is_draft]

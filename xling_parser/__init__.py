@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from xling_parser.treebank.words import MultiwordToken, Token, Word
     from xling_parser.word_order.profile import Profile
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Context",
     "InputError",

@@ -1,1 +1,1 @@
-"""Words to language-neutral vectors: aligned `.vec` files, a subword table, a frozen transformer."""
+"""Words as numbers: aligned `.vec` files, a subword table, a transformer, n-grams and statistics."""

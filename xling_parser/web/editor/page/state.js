@@ -53,7 +53,9 @@ function show(sentence, { edited = null, isSame = false } = {}) {
   state.moved = hasSameWords && sentence ? movedWords(old, sentence, edited) : new Map();
   if (!hasSameWords) turn += 1;
   if (!isSame) state.isPointing = false;
-  if (sentence && !(isSame && old?.name === sentence.name)) state.selected = sentence.words.find(isDoubtful)?.id ?? 1;
+  // A sentence's first change can give it another name.
+  const keepsSelection = edited != null || hasSameWords || (isSame && old?.name === sentence?.name);
+  if (sentence && !keepsSelection) state.selected = sentence.words.find(isDoubtful)?.id ?? 1;
   state.selected = Math.min(state.selected, sentence?.words.length ?? 1);
   Object.assign(state, { sentence, candidate: null, isLoaded: true });
   announce("sentence");

@@ -49,7 +49,7 @@ def main(codes: str, random_draws: str = "2") -> None:
     for code in codes.split(","):
         train, test = read(code, "train"), first_words(read(code, "test"), TEST_WORDS)
         draws = [np.random.default_rng(seed).permutation(len(train)) for seed in range(int(random_draws))]
-        random = np.mean([las_after(base, train, order.tolist(), test) for order in draws])
+        random = float(np.mean([las_after(base, train, order.tolist(), test) for order in draws]))
         chosen = SentenceChooser([without(train, _ANNOTATION)]).choose_numbers(ANNOTATED_WORDS)
         suggested = las_after(base, train, chosen, test)
         rows.append([random, suggested, suggested - random])

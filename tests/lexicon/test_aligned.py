@@ -1,7 +1,8 @@
 import pytest
 
 from xling_parser.compute import Compute
-from xling_parser.lexicon.base import create_lexicon
+from xling_parser.lexicon.base import AlignedSettings
+from xling_parser.lexicon.kinds import create_lexicon
 from xling_parser.treebank.conllu import conllu_from_string
 from xling_parser.treebank.errors import InputError
 
@@ -17,7 +18,7 @@ def look_up(tmp_path, monkeypatch, private_cache):
     (tmp_path / "fr.txt").write_text("0 1\n-1 0\n")
 
     def look_up(name, text=SENTENCE, **options):
-        lexicon = create_lexicon({"type": "aligned", "vectors": "{lang}.vec", "dim": 2, **options}, Compute())
+        lexicon = create_lexicon(AlignedSettings(**{"vectors": "{lang}.vec", "dim": 2, **options}), Compute())
         [block] = conllu_from_string(text, name)
         heard = []
         vectors = lexicon.vectors(block, heard.append)

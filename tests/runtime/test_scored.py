@@ -56,5 +56,6 @@ def test_alternatives_are_probabilities_that_follow_the_annotation(accurate):
     assert {arc.head for arc in free.arcs} >= {2, 4} and 0.8 < sum(arc.probability for arc in free.arcs) <= 1
     assert free.tags[0].upos == "NOUN" and kept.tags == [("PROPN", 1.0)]
     assert {arc.head for arc in kept.arcs} == {4}
+    assert scored.decode(blank.with_word(2, upos="VERB"))[1].lemma == "see"
     with pytest.raises(UsageError, match="other words"):
         scored.decode(blank.with_word(1, form="He"))

@@ -30,7 +30,11 @@ def run(arguments: argparse.Namespace) -> None:
     with new_model_folder(arguments.output) as draft:
         with status_bar() as status:
             student = teacher.distill(
-                *files_of(arguments.files), sample=arguments.sample, work=work, seed=arguments.seed, status=status
+                *files_of(arguments.files),
+                sample=arguments.sample,
+                work=work,
+                seed=arguments.seed,
+                status=status,
             )
         write_model(student.stored, draft)
     _clear(work)

@@ -29,7 +29,7 @@ def fill_columns(
     for morphology, is_in_language in _morphologies(model, parsed, options.language):
         # A column that was not measured to be useful is written only if it is asked for by name.
         fields = wanted.keys() & (
-            morphology.columns.keys() | morphology.fields if options.fill else morphology.fields
+            morphology.columns.keys() | morphology.fields if options.names_columns else morphology.fields
         )
         for field, guesses in morphology.predict(parsed, fields, vectors).items() if fields else ():
             cells = columns.get(field) or parsed.column(field)
@@ -43,8 +43,8 @@ def fill_columns(
 def _wanted_words(model: Model, given: Block, options: Options) -> dict[Field, np.ndarray]:
     """For each field to fill, the words that get it."""
     everywhere, is_untagged = np.ones(given.word_count, np.bool_), given.upos == NO_TAG
-    if options.fill is not None:
-        return dict.fromkeys(options.fill, everywhere)
+    if options.fill != "untagged":
+        return dict.fromkeys(FILLABLE.values() if options.fill == "everywhere" else options.fill, everywhere)
     wanted = dict.fromkeys(FILLABLE.values(), is_untagged) if is_untagged.any() else {}
     # An adapted model always writes labels as its user does.
     return wanted | {Field.DEPREL: everywhere} if model.knowledge.morphology else wanted

@@ -10,6 +10,8 @@ from xling_parser.treebank.tags import Field
 from xling_parser.word_order.profile import Profile
 
 Order = Literal["auto", "none"] | Profile
+# These columns for every word; or the useful columns, for the words without a tag or for every word.
+Fill = frozenset[Field] | Literal["untagged", "everywhere"]
 FILLABLE = {"lemma": Field.LEMMA, "feats": Field.FEATS, "xpos": Field.XPOS, "subtypes": Field.DEPREL}
 
 
@@ -23,18 +25,21 @@ class Options:
     context: Context | None = None
     # With none, each passage's language is recognised.
     language: str | None = None
-    # With none, untagged words get every column, and tagged ones no further column.
-    fill: frozenset[Field] | None = None
+    fill: Fill = "untagged"
+
+    @property
+    def names_columns(self) -> bool:
+        return isinstance(self.fill, frozenset) and bool(self.fill)
 
 
 DEFAULT_OPTIONS = Options()
 
 
-def parse_fill(columns: str | Iterable[str]) -> frozenset[Field] | None:
+def parse_fill(columns: str | Iterable[str]) -> Fill:
     """`auto`, `all`, `none`, or some of `FILLABLE`, in a list or between commas."""
     names = [name.strip().lower() for name in (columns.split(",") if isinstance(columns, str) else columns)]
     if names == ["auto"]:
-        return None
+        return "untagged"
     if names in (["all"], ["none"]):
         return frozenset(FILLABLE.values() if names == ["all"] else ())
     if unknown := [name for name in names if name not in FILLABLE]:

@@ -101,7 +101,7 @@ def check(model: Model, block: Block, options: Options) -> None:
         )
     if isinstance(options.order, Profile) and not description.reads_profile:
         raise UsageError("this model was not trained to read a word-order profile")
-    if options.fill and not (description.uses_source_languages or model.knowledge.morphology):
+    if options.names_columns and not (description.uses_source_languages or model.knowledge.morphology):
         raise UsageError("this model knows no lemmas, features or subtypes; `fast` and `accurate` do")
     cause = "this word has no UPOS tag, which this model needs; the model `accurate` tags words itself"
     block.refuse((block.upos == NO_TAG) & (not description.tags_words), cause)

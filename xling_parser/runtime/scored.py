@@ -15,7 +15,7 @@ from xling_parser.runtime.words import Words
 from xling_parser.treebank.block import Block
 from xling_parser.treebank.errors import UsageError
 from xling_parser.treebank.sentence import Sentence
-from xling_parser.treebank.tags import UPOS, Field
+from xling_parser.treebank.tags import NO_TAG, UPOS, Field
 from xling_parser.treebank.tokens import blocks_of_words
 from xling_parser.trees.best import best_trees
 
@@ -53,6 +53,9 @@ class ScoredSentence:
     def __init__(self, model: Model, block: Block, options: Options) -> None:
         if model.description.beam_size:
             raise UsageError("kept scores and the best trees need a graph model, not a stack-pointer one")
+        if options.fill == "untagged" and NO_TAG in block.upos:
+            # A word keeps its lemma and features when it is given a tag later.
+            options = replace(options, fill="everywhere")
         self._model, self._block, self._options = model, block, options
         self._vectors = model.vectors(block)
         # The tags and features that were given last, and their reading.

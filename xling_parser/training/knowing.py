@@ -41,7 +41,7 @@ def learn_morphology(
     if base.description.uses_source_languages:
         if start is None and (sample := annotated or material.text):
             languages = recognize(sample)
-            start = shipped_morphology(languages.values[np.bincount(languages.ids).argmax()])
+            start = shipped_morphology(languages.values[int(np.bincount(languages.ids).argmax())])
         vectors = vectors_of(annotated) if annotated else None
     return Morphology.learn(
         [annotated] if annotated else [],

@@ -13,14 +13,15 @@ from xling_parser.treebank.conllu import read_conllu
 from xling_parser.treebank.files import write_whole
 from xling_parser.treebank.joining import join_blocks
 
-
 # Context enough for the teacher, and a few seconds' work to lose.
 _CHUNK_WORDS = 8000
 PARSED_SUFFIX = ".parsed.conllu"
 
 
-def analyse(teacher: Model, runs: Sequence[Block], options: Options, work: Path | None, status: Status) -> list[Block]:
-    """The runs, in chunks, with every column that the teacher gives. Chunks found in `work` are not parsed."""
+def analyse(
+    teacher: Model, runs: Sequence[Block], options: Options, work: Path | None, status: Status
+) -> list[Block]:
+    """The runs, in chunks, as the teacher analyses them. Chunks that are found in `work` are not parsed."""
     total, done, parsed = sum(run.word_count for run in runs), 0, []
     identity = teacher.as_stored().own_files()[DESCRIPTION_FILE] + repr(options.language).encode()
 

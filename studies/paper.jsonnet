@@ -24,6 +24,11 @@ local at_paper_size = {
   },
   twin_overrides: epochs(15) { model: { word_swaps: null } },
 };
+// Beam search on the dev file would add a quarter to each epoch, so the last epoch is kept.
+local stack_pointer = {
+  seeds: [1, 2],
+  overrides: { validation_data_path: null, model: { decoder: { beam_size: 16 } } },
+};
 // The paper's LSTM drops recurrent connections, which no fused kernel can.
 local fused_lstm = {
   type: 'xling_bilstm',
@@ -48,8 +53,8 @@ local fused_lstm = {
   models: [
     model('selfatt_graph') { baseline: 'rnn_graph' } + swapping,
     model('rnn_graph') + swapping,
-    model('selfatt_stack') + swapping,
-    model('rnn_stack') + swapping,
+    model('selfatt_stack') + stack_pointer,
+    model('rnn_stack') + stack_pointer,
     model('signed', 'ablations/signed') + swapping,
     model('absolute', 'ablations/absolute') + swapping,
     // Without positions there is little to learn.

@@ -132,3 +132,15 @@ def test_exported_stages_parse_other_shapes_as_torch_does(model, encoded):
 
     parse(export_and_run, encoded[:1, :4], MASK[:1, :4], beam_size=1)
     np.testing.assert_array_equal(parse(export_and_run, encoded, MASK), parse(run_torch, encoded, MASK))
+
+
+def test_the_settings_of_the_search_leave_training_alone_and_flatten_the_pointer(encoded):
+    plain, tempered = build().eval(), build(temperature=2.0, skip_penalty=5.0).eval()
+    assert plain.loss(encoded, MASK, HEADS, DEPRELS) == tempered.loss(encoded, MASK, HEADS, DEPRELS)
+    inputs, keys, biases, _, hidden, cell, penalties = tempered.prepare(encoded, MASK)
+    assert penalties.tolist() == [5, 5, 5]
+    sharp, flat = (
+        model.step(inputs[:, 0], inputs[:, 0], keys, biases, hidden, cell)[0].exp()
+        for model in (plain, tempered)
+    )
+    torch.testing.assert_close(flat, sharp.sqrt() / sharp.sqrt().sum(-1, keepdim=True))

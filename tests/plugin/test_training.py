@@ -61,7 +61,9 @@ def test_each_config_trains_predicts_and_exports(
 
 @pytest.mark.parametrize("config", PAPER_MODELS)
 def test_each_model_learns(config, train):
-    overrides = {"trainer.num_epochs": 12, "data_loader.batch_sampler.words": 150}
+    # Muon's steps are smaller than Adam's first ones, and an epoch here is only a few steps.
+    epochs = 24 if config == "rnn_stack" else 12
+    overrides = {"trainer.num_epochs": epochs, "data_loader.batch_sampler.words": 150}
     overrides["trainer.learning_rate_scheduler.warmup_steps"] = 5
     assert metrics(train(config, overrides, LEXICON="none"))["best_validation_paper_las"] > 55
 

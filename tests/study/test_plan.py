@@ -7,7 +7,7 @@ def test_the_papers_grid(project):
     study = load_study(project / "studies" / "paper.jsonnet")
     names = [cell.name for cell in study.cells]
     assert len(set(names)) == len(names)
-    assert {"rnn_stack.3", "no_positions.tags.2", "conditioned.1", "rnn_backbone.3", "paper_size.1"} <= set(
+    assert {"rnn_graph.3", "no_positions.tags.2", "conditioned.1", "rnn_backbone.3", "paper_size.1"} <= set(
         names
     )
     assert "conditioned" not in study.tag_only_models, "it reads only tags already"

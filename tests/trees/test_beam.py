@@ -31,9 +31,9 @@ class TableNetwork:
 
     def search(self, start_states, lengths, beam_size, skip_penalty=0):
         prepared = self.prepare(start_states, max(lengths, default=0) + 1)
-        return beam_search(
-            lambda name, *arrays: getattr(self, name)(*arrays), prepared, lengths, beam_size, skip_penalty
-        )
+        if skip_penalty:
+            prepared += (np.full(len(lengths), skip_penalty),)
+        return beam_search(lambda name, *arrays: getattr(self, name)(*arrays), prepared, lengths, beam_size)
 
     def derive(self, start_state, tree):
         """Return the score and the deprels of one tree, by following its oracle."""

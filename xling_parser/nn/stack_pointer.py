@@ -22,8 +22,9 @@ class StackPointer(nn.Module):
     from its outputs at the two "ends". `dropout` applies to the LSTM's and the projections' outputs; dropout
     on the encoder's output is left to the caller. The labels do not include `root`.
 
-    `step` divides the pointer's scores by `temperature`; training does not. Above 1 it helps on other
-    languages, where the pointer is too sure of itself.
+    In parsing, the pointer's scores and the labels' log-probabilities are divided by `temperature`. Above 1
+    it helps on other languages, where the network is too sure of itself. `beam_search` explains
+    `skip_penalty`.
     """
 
     def __init__(
@@ -40,13 +41,16 @@ class StackPointer(nn.Module):
         recurrent_dropout: float,
         start_state: Literal["attention", "ends"],
         temperature: float = 1.0,
+        skip_penalty: float = 0.0,
     ) -> None:
         super().__init__()
         if start_state not in ("attention", "ends"):
             raise ValueError(f"expected start_state to be 'attention' or 'ends', got {start_state!r}")
         if temperature <= 0:
             raise ValueError(f"expected a temperature above 0, got {temperature}")
-        self.temperature = temperature
+        if skip_penalty < 0:
+            raise ValueError(f"expected a skip_penalty of 0 or more, got {skip_penalty}")
+        self.temperature, self.skip_penalty = temperature, skip_penalty
         self.dropout = dropout
         self.decoder_input_dropout = decoder_input_dropout
         self.recurrent_dropout = recurrent_dropout
@@ -119,16 +123,20 @@ class StackPointer(nn.Module):
 
         Returns word inputs (batch, position, decoder input), pointer keys (batch, arc, position), pointer
         biases (batch, position), label dependents (batch, position, label dim), and the LSTM's first hidden
-        and cell states (batch, hidden).
+        and cell states (batch, hidden). Any skip penalty comes last, with shape (batch,), so that an exported
+        model carries it.
         """
         keys, biases = self.pointer_scorer.fold(self.pointer_target(encoded))
-        return (
+        prepared = (
             self.word_input(encoded),
             keys.transpose(1, 2).contiguous(),
             _hide_padding(biases, mask),
             self.label_dependent(encoded),
             *self._start(encoded, mask),
         )
+        if not self.skip_penalty:
+            return prepared
+        return *prepared, torch.full_like(biases[:, 0], self.skip_penalty)
 
     def step(
         self,
@@ -162,7 +170,7 @@ class StackPointer(nn.Module):
         """
         scores = self.label_scorer(label_dependents, self.label_head(hidden))
         log_probabilities, deprels = scores.log_softmax(-1).max(-1)
-        return deprels, log_probabilities
+        return deprels, log_probabilities / self.temperature
 
     def _start(self, encoded: torch.Tensor, mask: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         if self.pooling is not None:

@@ -33,11 +33,7 @@ class _Beams(NamedTuple):
 
 
 def beam_search(
-    run: RunStage,
-    prepared: Sequence[np.ndarray],
-    lengths: np.ndarray,
-    beam_size: int,
-    skip_penalty: float = 0.0,
+    run: RunStage, prepared: Sequence[np.ndarray], lengths: np.ndarray, beam_size: int
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """
     Return the heads and deprels, each of shape (batch, position), of the best derivation found.
@@ -46,13 +42,14 @@ def beam_search(
     position 0 and on padding; deprels are -1 there and for the word that hangs from the root.
 
     Skipping a word costs little at the time and much at the end, so such hypotheses crowd out better ones.
-    `skip_penalty` is charged for each skipped word and paid back when it is attached. It thus decides which
+    The skip penalty is charged for each skipped word and paid back when it is attached. It thus decides which
     hypotheses stay in the beam, but changes no finished tree's score.
     """
     if beam_size < 1:
         raise ValueError(f"expected a beam size of at least 1, got {beam_size}")
-    word_inputs, pointer_keys, pointer_biases, label_dependents, hidden, cell = prepared
+    word_inputs, pointer_keys, pointer_biases, label_dependents, hidden, cell, *optional = prepared
     batch_size, width = pointer_biases.shape
+    skip_penalty = float(optional[0].max(initial=0)) if optional else 0.0
     lengths = checked_lengths(lengths, batch_size, width)
 
     # With the longest first, the unfinished sentences are always a leading slice, which costs no copy.
@@ -81,7 +78,7 @@ def beam_search(
             cell.take(origins, axis=0),
         )
         log_probabilities = np.ascontiguousarray(log_probabilities, dtype=np.float32)
-        _advance(log_probabilities, lengths, float(skip_penalty), before, after)
+        _advance(log_probabilities, lengths, skip_penalty, before, after)
 
         # The word that hangs from the root takes no label.
         sentences, slots = np.nonzero(

@@ -7,7 +7,10 @@ function(encoder, decoder, positions='undirected')
   local at_paper_size = environment.size == 'paper';
   local sized(default, paper) = if at_paper_size then paper else default;
   local is_rnn = encoder == 'rnn';
-  local dropout = if is_rnn then sized(0.15, 0.33) else sized(0.05, 0.2);
+  local is_stack = decoder == 'stack';
+  // The stack-pointer models learn more slowly than the graph models, so they train for longer, with Muon.
+  local dropout =
+    if is_rnn then sized(if is_stack then 0.2 else 0.15, 0.33) else sized(if is_stack then 0.08 else 0.05, 0.2);
 
   local lexicon = lexicons[environment.lexicon];
   local tag_dim = sized(if lexicon == null then 128 else 48, 50);
@@ -17,11 +20,13 @@ function(encoder, decoder, positions='undirected')
     self_attention: {
       type: 'xling_self_attention',
       positions: positions,
-      root_first: true,
+      // A stack-pointer decoder takes dependents from left to right, so it must know which end is the left.
+      // An ordinary distance to the root tells it, as in the paper.
+      root_first: !is_stack,
       layers: sized(4, 6),
       heads: sized(4, 8),
       head_dim: sized(32, 64),
-      feedforward_dim: sized(192, 512),
+      feedforward_dim: sized(if is_stack then 256 else 192, 512),
       position_dim: sized(32, 50),
       attention_dropout: sized(0, 0.2),
       relu_dropout: sized(0, 0.1),
@@ -46,6 +51,9 @@ function(encoder, decoder, positions='undirected')
     graph: scorer,
     stack: scorer {
       beam_size: 5,
+      // These two act only in parsing. They were chosen on other languages' dev files.
+      skip_penalty: 5,
+      temperature: 2.5,
       decoder_input_dim: sized(96, 256),
       hidden_dim: sized(128, 300),
       decoder_input_dropout: dropout,
@@ -69,7 +77,17 @@ function(encoder, decoder, positions='undirected')
     dropout: dropout,
   };
 
-  if !at_paper_size then training(model, epochs=10, rate=3e-3, batch_words=700)
+  local hidden_matrices = 'encoder.*weight|decoder[.](lstm[.]weight|.*0[.]weight|word_input[.]weight|start_cell[.]weight)';
+
+  if !at_paper_size && is_stack then training(
+    model { bfloat16: true },
+    epochs=if is_rnn then 14 else 20,
+    rate=8e-3,
+    batch_words=1200,
+    weight_decay=0.1,
+    orthogonal=hidden_matrices,
+  )
+  else if !at_paper_size then training(model, epochs=10, rate=3e-3, batch_words=700)
   // An English sentence has 17 positions on average, and the paper's batches have 32 or 80 sentences.
   else training(model, epochs=1000, rate=null, batch_words=17 * (if is_rnn then 32 else 80)) + {
     trainer+: {

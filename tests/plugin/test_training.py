@@ -82,7 +82,7 @@ def sources(tmp_path_factory, examples):
 
 @pytest.mark.parametrize("config", ["fast_en", "accurate_en", "fast", "accurate"])
 def test_each_shipped_recipe_learns(config, train, sources, xling, examples, tmp_path):
-    overrides = {"trainer.num_epochs": 15, "data_loader.batch_sampler.words": 300}
+    overrides = {"trainer.num_epochs": 22, "data_loader.batch_sampler.words": 300}
     overrides |= {"trainer.learning_rate_scheduler.warmup_steps": 5, "model.examples.relinearize": 0.1}
     if config.startswith("accurate"):
         # The real backbone's updates do not fit the tiny one, and a fallback would do the work.

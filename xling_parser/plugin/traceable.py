@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 import torch
-from allennlp.modules.seq2seq_encoders import PytorchSeq2SeqWrapper, PytorchTransformer
+from allennlp.modules.seq2seq_encoders import ComposeEncoder, PytorchSeq2SeqWrapper, PytorchTransformer
 from allennlp.modules.stacked_bidirectional_lstm import StackedBidirectionalLstm
 from torch import nn
 from torch.nn import functional
@@ -21,6 +21,9 @@ def traceable(module: Any) -> Any:
     copied._modules = {
         name: None if child is None else traceable(child) for name, child in module._modules.items()
     }
+    if isinstance(module, ComposeEncoder):
+        # It calls its parts through a plain list.
+        copied.encoders = list(copied.children())
     if type(module) is nn.MultiheadAttention and module.in_proj_weight is not None:
         copied.__class__ = _Attention
     if isinstance(module, PytorchTransformer) and module._sinusoidal_positional_encoding:

@@ -219,29 +219,30 @@ def test_any_script_and_length_stays_text_and_in_view(start, visit, treebank, fo
     server = start()
     page = visit(server)
     page.locator("#finished .add-text").click()
-    page.fill("#new-text", "הילד הקטן קורא ספר.\n\n" + " ".join(f"long{n}" for n in range(80)))
+    # These words have no clitics, so the splitter leaves them for the keys to cut.
+    page.fill("#new-text", "ילד קטן קורא ספר.\n\n" + " ".join(f"long{n}" for n in range(80)))
     page.click("#add")
-    expect(word(page, 1)).to_have_text("הילד")
+    expect(word(page, 1)).to_have_text("ילד")
     assert word(page, 1).bounding_box()["x"] > word(page, 2).bounding_box()["x"]
     press(
         page,
         "Home",
         "m",
-        "ה ילד",
+        "י לד",
         "Enter",
         "ArrowLeft",
         "ArrowLeft",
         "s",
-        "ה קטן",
+        "ק טן",
         "Enter",
         "ArrowLeft",
         "ArrowLeft",
         "b",
     )
-    assert [each.text for each in stored(treebank)[:2]] == ["הילד הקטן", "קורא ספר."]
-    expect(page.locator(".range")).to_have_text("הילד")
+    assert [each.text for each in stored(treebank)[:2]] == ["ילד קטן", "קורא ספר."]
+    expect(page.locator(".range")).to_have_text("ילד")
     press(page, "c", "Enter")
-    assert [each.form for each in stored(treebank)[0]] == ["ה", "ילד", "ה", "קטן", "קורא", "ספר", "."]
+    assert [each.form for each in stored(treebank)[0]] == ["י", "לד", "ק", "טן", "קורא", "ספר", "."]
 
     markup = '<script>alert(1)</script><img/src="x">'
     press(page, "Home", "w", markup, "Enter", "e", markup, "Enter")

@@ -215,3 +215,10 @@ def test_an_endless_line_is_streamed(piece):
 def test_what_cannot_be_cut_is_refused_by_its_line(rest):
     with pytest.raises(InputError, match=r"long, line 3: .* limit"):
         list(blocks_of_text_pieces(chain([b"Fine.\n\n"], rest), "long", splitter=shipped_splitter("")))
+
+
+@pytest.mark.parametrize("language", ["vi", "fr"])
+@pytest.mark.parametrize("pattern", ["long{}", "{:03}"])
+def test_a_list_does_not_become_one_word(language, pattern):
+    items = [pattern.format(number) for number in range(80)]
+    assert max(len(form.split()) for form in forms(" ".join(items), language)) <= 5

@@ -9,6 +9,8 @@ from xling_parser.text.characters import Characters, Kind
 from xling_parser.text.hashing import Spans, Table
 from xling_parser.text.tokens import Shape
 
+_MOST_SPACES_IN_A_WORD = 4  # as in a French telephone number
+
 # The cues are defined in `boundaries`. General templates name no word, so they suit any language.
 END_GENERAL = linear.templates("""
     mark, mark spaced right_shape, mark left_kind spaced next_case, mark_form left next_case casing
@@ -145,7 +147,10 @@ def find_space_joins(
     """The tokens that form one word with the next, across a space."""
     at = space_candidates(boundaries, is_end, joins_letters)
     features = linear.features(boundaries.space_cues(at), SPACE_GENERAL + SPACE_SPELLING)
-    return at[linear.scores(weights, features) > 0]
+    joins = at[linear.scores(weights, features) > 0]
+    # Each space is judged alone, so a list of unknown words could become one long word.
+    _, chain, spaces = np.unique(joins - np.arange(len(joins)), return_inverse=True, return_counts=True)
+    return joins[spaces[chain] <= _MOST_SPACES_IN_A_WORD]
 
 
 def space_candidates(boundaries: Boundaries, is_end: np.ndarray, joins_letters: bool) -> np.ndarray:

@@ -43,10 +43,10 @@ class Report:
             return "Not measured: that needs five annotated sentences or more, or --dev."
         source = "held-back" if self.was_held_back else "dev"
         lines = [f"On {self.sentences:,} {source} sentences ({self.words:,} words), with 95% intervals:"]
-        lines.append(f"{'':6}{'before':>20}{'after':>20}{'change':>24}")
+        lines.append(f"{'':6}{'before':>22}{'after':>22}{'change':>24}")
         for name, (before, after, change) in self.measures.items():
             old, new = ("{:.1f} [{:.1f}, {:.1f}]".format(*estimate) for estimate in (before, after))
-            lines.append(f"{name:6}{old:>20}{new:>20}{'{:+.1f} [{:+.1f}, {:+.1f}]'.format(*change):>24}")
+            lines.append(f"{name:6}{old:>22}{new:>22}{'{:+.1f} [{:+.1f}, {:+.1f}]'.format(*change):>24}")
         if self.was_held_back:
             lines.append("`After` is a short trial without those sentences. The saved model has learnt more.")
         if self.sentences < 10:

@@ -148,7 +148,7 @@ def raw_text() -> Iterator[Row]:
     words, folder = word_count(corpus("english")), WORK / "udpipe-pipeline"
     if not (folder / "model").exists():
         folder.mkdir(exist_ok=True)
-        udpipe_pipeline("train", folder, corpus("test"), "epochs=2", "iterations=1", "iterations=1")
+        udpipe_pipeline("train", folder, corpus("train-sample"), "epochs=2", "iterations=1", "iterations=1")
     udpipe = words / udpipe_pipeline("parse", folder, text, OUTPUT, "beam_search=1")
     spacy = word_count(corpus("test")) / peer("spacy_pipeline", "parse", raw_corpus("test"), OUTPUT)
     parse = XLING, "parse", "-o", OUTPUT, "--model"

@@ -19,11 +19,12 @@ def train(folder: str, data: str, tokenizer: str = "", tagger: str = "", parser:
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
 
-    start, options = (
-        time.process_time(),
-        (udpipe.Sentences(), tokenizer, tagger, parser, udpipe.ProcessingError()),
-    )
-    Path(folder, "model").write_bytes(udpipe.Trainer.train("morphodita_parsito", sentences, *options))
+    start, error = time.process_time(), udpipe.ProcessingError()
+    options = udpipe.Sentences(), tokenizer, tagger, parser, error
+    model = udpipe.Trainer.train("morphodita_parsito", sentences, *options)
+    if error.occurred():
+        raise SystemExit(error.message)
+    Path(folder, "model").write_bytes(model)
     return time.process_time() - start
 
 

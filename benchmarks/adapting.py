@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 import xling_parser
-from benchmarks.corpora import PROJECT, SAMPLE_WORDS, language_of, treebank_files
+from benchmarks.corpora import PROJECT, SAMPLE_WORDS, companion, language_of, treebank_files
 from benchmarks.processes import XLING, execute, udpipe_pipeline
 from benchmarks.splitting import first_words
 from xling_parser import Parser, Sentence
@@ -68,9 +68,7 @@ def _fine_tuned(
 
 
 def _cell(learner: str, base: Parser, test_file: Path, size: str) -> tuple[float, float]:
-    pool, train = (
-        xling_parser.read(str(test_file).replace(".test.", f".{part}.")) for part in ("pool", "train")
-    )
+    pool, train = (xling_parser.read(companion(test_file, part)) for part in ("pool", "train"))
     gold = list(first_words(SAMPLE_WORDS, xling_parser.read(test_file)))
     learnt = [] if size == "list" else pool[: int(size)]
     if learner in ("udpipe", "fine-tuned"):

@@ -64,6 +64,11 @@ _RECIPES = {
 }
 
 
+def companion(test_file: Path, part: str) -> Path:
+    """The `train` or `pool` file that goes with a test file."""
+    return test_file.with_name(test_file.name.replace("test", part))
+
+
 def corpus(name: str) -> Path:
     path = WORK / f"{name}.conllu"
     if not path.exists():

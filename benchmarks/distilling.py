@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import xling_parser
-from benchmarks.corpora import SAMPLE_WORDS, WORK, language_of, treebank_files
+from benchmarks.corpora import SAMPLE_WORDS, WORK, companion, language_of, treebank_files
 from benchmarks.processes import udpipe_pipeline
 from benchmarks.raw_text import from_raw_text, scores_of
 from benchmarks.splitting import first_words, rebuild_text
@@ -46,10 +46,10 @@ def main(name: str) -> None:
         gold, teacher, peer = list(first_words(SAMPLE_WORDS, xling_parser.read(path))), base, ""
         with tempfile.TemporaryDirectory() as folder:
             text = Path(folder, "corpus.txt")
-            train = xling_parser.read(path.with_name(path.name.replace("test", "train")))
+            train = xling_parser.read(companion(path, "train"))
             text.write_text(rebuild_text(train), "utf-8")
             if name == "adapted":
-                trees = xling_parser.read(path.with_name(path.name.replace("test", "pool")))[:_GOLD_TREES]
+                trees = xling_parser.read(companion(path, "pool"))[:_GOLD_TREES]
                 teacher, peer = base.adapt(trees, measure=False), f"{_udpipe(Path(folder), trees, gold):.1f}"
             start = time.process_time()
             student = teacher.distill(text)

@@ -9,12 +9,11 @@ from each language's whole train file.
 import sys
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 import xling_parser
-from benchmarks.corpora import SAMPLE_WORDS, language_of, treebank_files
+from benchmarks.corpora import SAMPLE_WORDS, companion, language_of, treebank_files
 from benchmarks.splitting import first_words, rebuild_text
 from xling_parser import Parser, Sentence
 from xling_parser.scoring.official import official_scores
@@ -44,10 +43,6 @@ def from_raw_text(parser: Parser, gold: Sequence[Sentence]) -> dict[str, float]:
     return scores_of(gold, parsed) | {"invalid": 100 * float(np.mean([bool(breaches(s)) for s in parsed]))}
 
 
-def train_file(test_file: Path) -> Path:
-    return test_file.with_name(test_file.name.replace(".test.", ".train."))
-
-
 def main(name: str, model: str = "accurate") -> None:
     base, rows = xling_parser.load(model), []
     print("| |", " | ".join(MEASURES), "| % of sentences that break a rule |")
@@ -57,7 +52,7 @@ def main(name: str, model: str = "accurate") -> None:
             gold = list(first_words(SAMPLE_WORDS, gold))
         if name == "adapted":
             start = time.process_time()
-            parser = base.adapt(train_file(path), measure=False)
+            parser = base.adapt(companion(path, "train"), measure=False)
             note = f"{time.process_time() - start:.0f} CPU seconds"
         rows.append(list(from_raw_text(parser, gold).values()))
         print("|", language_of(path), "|", " | ".join(f"{x:.1f}" for x in rows[-1]), "|", note, flush=True)
